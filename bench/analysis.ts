@@ -25,6 +25,8 @@ if (!values.data) throw new Error('--data must name the folder that holds the se
 
 const dataPath = (name) => join(values.data, name);
 
+const isConflict = (type) => type === 'supersedes' || type === 'contradicts';
+
 const readLines = (path) =>
   readFileSync(path, 'utf8')
     .trim()
@@ -97,6 +99,13 @@ async function provenance(stowage) {
     return [type, { drawn: drawn.length, onAnUpdate }];
   });
   console.table(Object.fromEntries(counts));
+  const conflicts = found.filter(({ type }) => isConflict(type));
+  console.table({
+    'supersedes or contradicts': score(
+      conflicts.map(({ pair }) => pair),
+      expected,
+    ),
+  });
 }
 
 /** A sentence's names count once each, and must be right in both spelling and type. */
@@ -132,22 +141,26 @@ async function entities(stowage) {
   });
 }
 
-/** These sets repeat their sentences, so pairs go straight to the rules and the model. */
+/** These sets repeat their sentences, so pairs go straight to the model. */
 async function contradictions() {
   // No search runs here, so the foreground has always been idle.
   const models = openAnalysisModels({ cacheFolder: readSettings().STOWAGE_CACHE }, () => Infinity);
   const table = {};
   for (const set of ['snli-cad-test', 'vitaminc-sample']) {
     const rows = readLines(dataPath(`${set}.jsonl`));
-    const pairs = rows.map(({ premise, hypothesis }) => ({ earlier: premise, later: hypothesis }));
+    const pairs = rows.map(({ premise, hypothesis }) => ({
+      earlier: premise,
+      later: hypothesis,
+      cosine: 1,
+    }));
     const verdicts = await localAnnotator(models).classifyPairs(pairs, { containerId: set });
     table[set] = score(
-      verdicts.flatMap((verdict, i) => (verdict?.label === 'contradicts' ? `${i}` : [])),
+      verdicts.flatMap((verdict, i) => (isConflict(verdict?.label) ? `${i}` : [])),
       rows.flatMap(({ label }, i) => (label === 'contradiction' ? `${i}` : [])),
     );
   }
   await models.close();
-  console.log('contradicts on public pairs');
+  console.log('supersedes or contradicts on public pairs');
   console.table(table);
 }
 

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { openAnalysisModels } from '#dist/adapters/models/analysis/analysis-models.js';
+import { ModelStore } from '#dist/adapters/models/store/model-store.js';
 import { sentencesOf } from '#dist/domain/content/analysis/english.js';
 import { findEntitiesLocally } from '#dist/domain/content/analysis/entities/local-entities.js';
 import { keyOf } from '#dist/domain/content/analysis/entities/names.js';
-import { parseClaims } from '#dist/domain/content/analysis/provenance/claims.js';
-import { propose } from '#dist/domain/content/analysis/provenance/rules.js';
-
-const proposed = (earlier, later) => propose(parseClaims(earlier), parseClaims(later))?.kind;
+import { compareFields, fieldsOf } from '#dist/domain/content/analysis/provenance/field-changes.js';
+import { CONFIG } from './support/model-hub.js';
 
 const WORDS =
   `the a is was not now moved to from for of by owns no longer Ada Bo's Monday 3 $5 v2 rent
@@ -17,47 +17,65 @@ Dr. I'm Update: , ; : ( . ? 🙂 预算`.split(/\s+/);
 const text = fc.array(fc.constantFrom(...WORDS, '\n')).map((words) => words.join(' '));
 
 describe('the rules of analysis', () => {
-  for (const [kind, earlier, later] of [
-    ['supersedes', 'The CEO of Acme is John Smith.', 'Jane Doe is the new CEO of Acme.'],
-    ['supersedes', 'Alice works at Acme.', 'Alice no longer works at Acme.'],
-    ['supersedes', 'Dana: I live in Boston.', 'Dana: I moved to Denver last week.'],
-    ['supersedes', 'The demo is on Thursday.', 'Change of plans: the demo will be on Friday.'],
-    ['contradicts', 'The bridge is safe for trucks.', 'The bridge is unsafe for trucks.'],
-    ['contradicts', 'Staging: the port is 80.', 'Staging: the port is 443.'],
-    ['contradicts', 'Q3 revenue was $4 million.', 'Q3 revenue was $5 million.'],
-  ]) {
-    it(`propose that "${later}" ${kind} "${earlier}"`, () => {
-      assert.equal(proposed(earlier, later), kind);
-    });
-  }
-
-  for (const [why, earlier, later] of [
-    ['another speaker', 'Dana: I live in Boston.', 'Eli: I moved to Denver.'],
-    ['another label', 'Staging: the port is 80.', 'Production: the port is 443.'],
-    ['a similar name', "Maria's birthday is in June.", "Marian's birthday is in July."],
-    ['another property', 'The meeting is in room 4.', 'The meeting was moved to Friday.'],
-    ['another unit', 'The server has 64 GB of memory.', 'The server now has 16 cores.'],
-    ['another role', 'The CEO of Acme is Ann Lee.', 'The CTO of Acme is Bo Kim.'],
-    ['one more of many', 'The app is available in French.', 'The app is now available in German.'],
+  const fields = (value) =>
+    fieldsOf({ content: JSON.stringify(value), content_type: 'application/json', fields: null });
+  for (const [expected, why, earlier, later] of [
+    ['changed', 'one value of a subject', { host: 'db1', port: 1 }, { port: 2, host: 'db1' }],
     [
-      'a repeated event',
-      'The backup completed in 30 seconds.',
-      'The backup completed in 45 seconds.',
+      'changed',
+      'a nested value',
+      { app: 'a', limits: { cpu: 1 } },
+      { app: 'a', limits: { cpu: 2 } },
     ],
-    ['a denied change', 'The launch is on Friday.', 'The launch was not moved to Monday.'],
-    ['a question', 'The launch is on Friday.', 'Was the launch moved to Monday?'],
+    ['changed', 'any values under one id', { id: 7, a: 1, b: 1 }, { id: 7, a: 2, b: 2 }],
+    [
+      'changed',
+      'a value and when it was written',
+      { host: 'a', port: 1, updatedAt: 1 },
+      { host: 'a', port: 2, updatedAt: 2 },
+    ],
+    ['unrelated', 'another subject', { host: 'db1', port: 1 }, { host: 'db2', port: 1 }],
+    [
+      'unrelated',
+      'another subject of one type',
+      { type: 'pet', animal: 'cat' },
+      { type: 'pet', animal: 'dog' },
+    ],
+    ['unrelated', 'another name', { team: 'red', name: 'Ada' }, { team: 'red', name: 'Bo' }],
+    ['unrelated', 'another reference', { shop: 'a', orderId: 1 }, { shop: 'a', orderId: 2 }],
+    [
+      'unrelated',
+      'a series of readings',
+      { city: 'Oslo', day: 1, mm: 4 },
+      { city: 'Oslo', day: 2, mm: 0 },
+    ],
+    [
+      'unrelated',
+      'events',
+      { user: 'a', did: 'login', ts: 1 },
+      { user: 'a', did: 'logout', ts: 1 },
+    ],
+    ['unrelated', 'other keys', { host: 'db1', port: 1 }, { host: 'db1', cores: 2 }],
+    ['unrelated', 'lists', [1, 2], [1, 3]],
+    [
+      'unrelated',
+      'prose under two ids',
+      { id: 1, text: 'The gate is shut' },
+      { id: 2, text: 'The gate is open' },
+    ],
+    ['text', 'prose', { text: 'The gate is shut', day: 1 }, { text: 'The gate is open', day: 2 }],
   ]) {
-    it(`see no conflict in ${why}`, () => {
-      assert.ok(!['supersedes', 'contradicts'].includes(proposed(earlier, later)));
+    it(`compare JSON with ${why} as ${expected}`, () => {
+      assert.equal(compareFields(fields(earlier), fields(later)), expected);
     });
   }
 
-  it('accept any text, and never find a conflict between a sentence and itself', () => {
-    const property = fc.property(text, text, (a, b) => {
-      proposed(a, b);
-      if (sentencesOf(a).length === 1) assert.notEqual(proposed(a, a), 'contradicts');
+  it('accept any JSON, and never find a change between a value and itself', () => {
+    const property = fc.property(fc.jsonValue(), fc.jsonValue(), (a, b) => {
+      compareFields(fields(a), fields(b));
+      assert.notEqual(compareFields(fields(a), fields(a)), 'changed');
     });
-    fc.assert(property, { seed: 5, numRuns: 500 });
+    fc.assert(property, { seed: 5 });
   });
 
   it('cut text into sentences without losing a word', () => {
@@ -91,6 +109,20 @@ describe('the models of analysis', () => {
     await assert
       .rejects(models.findEntitySpans(['Ada'], work), /no such folder/)
       .finally(() => models.close());
+  });
+});
+
+describe('the pair model', () => {
+  it('refuses a checkpoint that it was not trained from', async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'stowage-pairs-'));
+    const config = { ...CONFIG, model_type: 'deberta-v2' };
+    await writeFile(join(folder, 'config.json'), JSON.stringify(config));
+    await writeFile(join(folder, 'tokenizer.json'), '{}');
+    await writeFile(join(folder, 'model.safetensors'), 'other weights');
+    const store = new ModelStore(folder);
+    await assert
+      .rejects(store.prepare(await store.identify(folder), 'pairs'), /not a copy of cross-encoder/)
+      .finally(() => rm(folder, { recursive: true }));
   });
 });
 

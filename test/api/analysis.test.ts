@@ -362,6 +362,91 @@ describe('analysis', function () {
       assert.deepEqual(await provenanceAmong(container, ids), []);
     });
 
+    it('finds updates that name no change, and leaves their look-alikes alone', async () => {
+      const container = await newContainer();
+      const ids = await writeAll(
+        container,
+        'The observatory roof is stuck and cannot be opened.',
+        'Halima keeps the keys of the observatory.',
+        'A mechanic freed the observatory roof, and it opens smoothly.',
+        'The planetarium has changed its opening hours.',
+        'Halima gave the observatory keys to Jens, who looks after them from today.',
+      );
+      await container.analyze();
+      assert.deepEqual(await provenanceAmong(container, ids), ['2 supersedes 0', '4 supersedes 1']);
+    });
+
+    it('chains a fact that changes twice', async () => {
+      const container = await newContainer();
+      const ids = await writeAll(
+        container,
+        'The fire drill is on Monday.',
+        'The fire drill was moved to Wednesday.',
+        'The fire drill was moved again, to Friday.',
+      );
+      await container.analyze();
+      assert.deepEqual(await provenanceAmong(container, ids), ['1 supersedes 0', '2 supersedes 1']);
+    });
+
+    it('chains the versions of a JSON note or a record, and no other subject', async () => {
+      const container = await newContainer();
+      const ids = await writeAll(
+        container,
+        { service: 'billing', replicas: 2 },
+        { service: 'search', replicas: 2 },
+        { service: 'billing', replicas: 3 },
+        { service: 'billing', replicas: 5 },
+      );
+      for (const [object, price] of [
+        ['lunch', 7],
+        ['dinner', 9],
+        ['lunch', 8],
+      ])
+        ids.push(await container.write({ dish: 'Leek soup', price }, { object }));
+      await container.analyze();
+      assert.deepEqual(await provenanceAmong(container, ids), [
+        '2 supersedes 0',
+        '3 supersedes 2',
+        '6 supersedes 4',
+      ]);
+    });
+
+    it('reads the prose of JSON notes, and the matching sentence of a long note', async () => {
+      const container = await newContainer();
+      const minutes = 'Apologies were received and the minutes were approved. '.repeat(12);
+      const ids = await writeAll(
+        container,
+        { text: 'The regatta starts on 4 June.' },
+        { text: 'The regatta was postponed to 18 June.' },
+        'The library committee meets in the annexe.',
+        `Library committee. The library committee now meets in the town hall. ${minutes}`,
+      );
+      await container.analyze();
+      assert.deepEqual(await provenanceAmong(container, ids), ['1 supersedes 0', '3 supersedes 2']);
+    });
+
+    it('compares no turns, documents or foreign notes, but a note with a label', async () => {
+      const container = await newContainer();
+      const ids = [];
+      for (const turn of [
+        'Ana: The picnic is on Saturday.',
+        'Bo: The picnic was moved to Sunday.',
+        'Ana: The picnic was cancelled.',
+      ])
+        ids.push(await container.write(turn, { source: 'chat' }));
+      await container.ingest('pool.txt', 'The pool opens at seven.');
+      const notes = await writeAll(
+        container,
+        'The pool now opens at nine.',
+        'Der Zug nach Bern fährt um acht Uhr und ist nicht voll.',
+        'Der Bus nach Basel fährt jetzt um neun Uhr und ist sehr voll.',
+        'Decision: the mascot is an otter.',
+        'Update: we changed the mascot from an otter to a heron.',
+      );
+      await container.analyze();
+      assert.deepEqual(await provenanceAmong(container, [...ids, ...notes]), ['7 supersedes 6']);
+    });
+
     it('points from the later entry to a backfilled one', async () => {
       const container = await newContainer();
       const later = await container.write('The rent was raised to 950 euros.');

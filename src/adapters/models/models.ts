@@ -35,21 +35,21 @@ export interface EntitySpan {
   labelConfidence: number;
 }
 
-/** The probabilities that a premise entails a hypothesis, and that it contradicts it. */
-export interface EntailmentScores {
-  entailment: number;
-  contradiction: number;
-}
+/** The probability of each way in which a later note may bear on an earlier one. */
+export type PairScores = Record<
+  'supersedes' | 'contradicts' | 'corroborates' | 'elaborates',
+  number
+>;
 
-export type TextPair = [premise: string, hypothesis: string];
+export type TextPair = [earlier: string, later: string];
 
 /**
- * Named-entity recognition and natural language inference. They load on first use, unload when
- * idle, and yield to searches and indexing.
+ * Named-entity recognition and the pair model. They load on first use, unload when idle, and
+ * yield to searches and indexing.
  */
 export interface AnalysisModels {
   findEntitySpans(texts: string[], work: BackgroundWork): Promise<EntitySpan[][]>;
-  classifyPairs(pairs: TextPair[], work: BackgroundWork): Promise<EntailmentScores[]>;
+  classifyPairs(pairs: TextPair[], work: BackgroundWork): Promise<PairScores[]>;
   close(): Promise<void>;
 }
 

@@ -8,10 +8,8 @@ export const PREPARED_FILES = {
 
 export type Task = 'embedding' | 'reranking' | ClassifierTask;
 
-/**
- * `tagging` labels each token. `inference` says whether one text entails or contradicts another.
- */
-export type ClassifierTask = 'tagging' | 'inference';
+/** `tagging` labels each token. `pairs` says how a later note bears on an earlier one. */
+export type ClassifierTask = 'tagging' | 'pairs';
 
 export interface TextSettings {
   /** The model's input length, special tokens included. */
@@ -19,6 +17,6 @@ export interface TextSettings {
   lowerCase: boolean;
   queryPrefix: string;
   passagePrefix: string;
-  /** What a classifier's outputs stand for. */
+  /** What a tagger's outputs stand for. */
   labels?: string[];
 }

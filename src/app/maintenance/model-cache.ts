@@ -17,7 +17,11 @@ export async function checkModelCache(store: ModelStore): Promise<Finding[]> {
     } else if (model) {
       findings.push(
         await store.prepare(model.id, model.task).then(
-          () => problem('models', `${damaged}, and has been built again`, AFTER_REPAIR),
+          // The pair model of another release is built into another folder.
+          (built) =>
+            built === folder
+              ? problem('models', `${damaged}, and has been built again`, AFTER_REPAIR)
+              : problem('models', damaged, byHand),
           (error: unknown) => problem('models', describeError(error), byHand),
         ),
       );

@@ -3,11 +3,10 @@ import { BACKGROUND_PRIORITY } from '../../../common/priority.js';
 import { SECOND, sleep } from '../../../common/time.js';
 import { modelProcess } from '../inference/model-process.js';
 import type { AnalysisModels, TextPair } from '../models.js';
+import { PAIR_BASE_MODEL } from '../store/pair-delta.js';
 import type { AnalysisApi } from './analysis-process.js';
 
 const DEFAULT_ENTITY_MODEL = 'dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc';
-const DEFAULT_INFERENCE_MODEL =
-  'cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d';
 
 /** These models take more memory than the rest of the server, and load again in a second. */
 const IDLE_TIMEOUT = 20 * SECOND;
@@ -34,7 +33,7 @@ export function openAnalysisModels(
   foregroundIdleTime: () => number,
 ): AnalysisModels {
   const { cacheFolder } = options;
-  const { entityModel = DEFAULT_ENTITY_MODEL, inferenceModel = DEFAULT_INFERENCE_MODEL } = options;
+  const { entityModel = DEFAULT_ENTITY_MODEL, inferenceModel = PAIR_BASE_MODEL } = options;
   const child = modelProcess<AnalysisApi>({
     entry: new URL('analysis-process.js', import.meta.url),
     priority: BACKGROUND_PRIORITY,

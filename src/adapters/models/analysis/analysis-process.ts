@@ -4,7 +4,7 @@ import { serve } from '../../processes/serve.js';
 import type { Sequence } from '../inference/batch.js';
 import { Scheduler } from '../inference/scheduler.js';
 import { BLOCK_BYTES, textModel, type TextModel } from '../inference/text-model.js';
-import type { TextPair } from '../models.js';
+import type { PairScores, TextPair } from '../models.js';
 import type { ClassifierTask } from '../prepared-model.js';
 import { truncateToBytes } from '../split-text.js';
 import { ModelStore } from '../store/model-store.js';
@@ -34,13 +34,23 @@ function prepare(
   return folders.get(task)!;
 }
 
-/** RoBERTa puts two end tokens between the texts of a pair. */
+/** If the two texts do not fit the window, the longer one is cut first. */
 function pairSequence(model: TextModel, pair: TextPair, item: number): Sequence {
   const { startToken, endToken, maxTokens } = model;
-  const [premise, hypothesis] = pair.map((text) =>
-    model.encode(truncateToBytes(text, BLOCK_BYTES)).slice(0, maxTokens / 2 - 2),
+  const [earlier = [], later = []] = pair.map((text) =>
+    // The tokenizer of training reads any whitespace as one space.
+    model.encode(truncateToBytes(text, BLOCK_BYTES).replace(/\s+/g, ' ')),
   );
-  return { item, ids: [startToken, ...premise!, endToken, endToken, ...hypothesis!, endToken] };
+  const room = maxTokens - 3;
+  const first = earlier.slice(0, Math.max(room / 2, room - later.length));
+  const second = later.slice(0, room - first.length);
+  return { item, ids: [startToken, ...first, endToken, ...second, endToken] };
+}
+
+/** The outputs are in the order of `LABELS` in models/pairs/train.py. The first is `none`. */
+function pairScores(probabilities: Float32Array): PairScores {
+  const [, supersedes = 0, contradicts = 0, corroborates = 0, elaborates = 0] = probabilities;
+  return { supersedes, contradicts, corroborates, elaborates };
 }
 
 const handlers = {
@@ -63,15 +73,12 @@ const handlers = {
   },
 
   async classifyPairs({ items, containerId, ...source }: Input<TextPair>, signal: AbortSignal) {
-    const model = await prepare('inference', source);
+    const model = await prepare('pairs', source);
     const text = textModel(model);
     const sequences = items.map((pair, item) => pairSequence(text, pair, item));
     const work = { model, sequences, containerId, signal };
     const outputs = await scheduler.run({ priority: 'background', ...work });
-    return outputs.map(([probabilities]) => ({
-      entailment: probabilities![text.labels!.indexOf('ENTAILMENT')]!,
-      contradiction: probabilities![text.labels!.indexOf('CONTRADICTION')]!,
-    }));
+    return outputs.map(([probabilities]) => pairScores(probabilities!));
   },
 };
 

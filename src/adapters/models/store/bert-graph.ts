@@ -1,41 +1,23 @@
-import type { Architecture, Head } from './model-files.js';
-import { OnnxGraph } from './onnx-graph.js';
+import type { Architecture } from './model-files.js';
+import type { OnnxGraph } from './onnx-graph.js';
 import { quantizeRows, transpose } from './quantize.js';
-import { openCheckpoint, type Checkpoint } from './safetensors.js';
+import type { Checkpoint } from './safetensors.js';
 
 /** Without VNNI, x86 adds pairs of byte products in 16 bits: 2 × 255 × 64 just fits. */
 const WEIGHT_LIMIT = 64;
 /** How ONNX leaves out an optional input. */
-const OMITTED = '';
+export const OMITTED = '';
 
-/**
- * Writes an int8 ONNX graph of a BERT checkpoint. The graph takes one sequence at a time: there is
- * no padding or mask, and no text changes the range that another is quantized to.
- */
-export async function buildBertGraph(
-  checkpointPath: string,
-  architecture: Architecture,
-  folder: string,
-): Promise<void> {
-  const checkpoint = await openCheckpoint(checkpointPath);
-  try {
-    const graph = new OnnxGraph();
-    const output = await new Bert(graph, checkpoint, architecture).head(architecture.head);
-    await graph.save(folder, output);
-  } finally {
-    await checkpoint.close();
-  }
-}
-
-class Bert {
+/** Adds a BERT checkpoint to a graph. Each method returns the name of the value that it adds. */
+export class Bert {
   constructor(
-    private readonly graph: OnnxGraph,
-    private readonly checkpoint: Checkpoint,
-    private readonly architecture: Architecture,
+    protected readonly graph: OnnxGraph,
+    protected readonly checkpoint: Checkpoint,
+    protected readonly architecture: Architecture,
   ) {}
 
-  async head(head: Head): Promise<string> {
-    switch (head) {
+  async head(): Promise<string> {
+    switch (this.architecture.head) {
       case 'mean':
         return this.graph.apply('ReduceMean', [await this.encoder('every token')], { axes: [1n] });
       case 'cls':
@@ -47,8 +29,8 @@ class Bert {
       case 'tags':
         return this.probabilities('classifier', await this.encoder('every token'));
       case 'classes': {
-        const dense = await this.floatLinear('classifier.dense', await this.encoder('first token'));
-        return this.probabilities('classifier.out_proj', this.graph.apply('Tanh', [dense]));
+        const pooled = await this.floatLinear('pooler.dense', await this.encoder('first token'));
+        return this.probabilities('classifier', this.graph.apply('com.microsoft:Gelu', [pooled]));
       }
     }
   }
@@ -68,40 +50,44 @@ class Bert {
     return hidden;
   }
 
-  private async embeddings(): Promise<string> {
+  protected async wordEmbeddings(): Promise<string> {
     const { graph } = this;
     const table = await this.checkpoint.read('embeddings.word_embeddings.weight');
     const { values, scales } = quantizeRows(table, 127);
     const ids = graph.input('ids');
-    const words = graph.apply('Mul', [
+    return graph.apply('Mul', [
       graph.toFloat(graph.apply('Gather', [graph.constant(values, table.shape), ids])),
       graph.apply('Gather', [graph.constant(scales, [scales.length, 1]), ids]),
     ]);
+  }
+
+  protected async embeddings(): Promise<string> {
+    const { graph } = this;
+    const words = await this.wordEmbeddings();
     const lookUp = async (name: string, rows: string): Promise<string> =>
       graph.apply('Gather', [await this.floatWeights(`embeddings.${name}.weight`), rows]);
-    const { firstPosition } = this.architecture;
-    let positions = graph.input('positions');
-    if (firstPosition) {
-      positions = graph.apply('Add', [positions, graph.constant(Int32Array.of(firstPosition))]);
-    }
     const positionsAndTypes = graph.apply('Add', [
-      await lookUp('position_embeddings', positions),
+      await lookUp('position_embeddings', graph.input('positions')),
       await lookUp('token_type_embeddings', graph.input('segments')),
     ]);
     return this.addAndNormalize('embeddings', words, positionsAndTypes);
   }
 
-  /** Computes `rows`, which attend to all of `hidden`. */
-  private async layer(name: string, rows: string, hidden: string): Promise<string> {
-    const attention = this.graph.apply(
+  protected async attention(name: string, rows: string, hidden: string): Promise<string> {
+    return this.graph.apply(
       'com.microsoft:MultiHeadAttention',
       [
-        await this.linear(`${name}.attention.self.query`, rows),
-        await this.linear(`${name}.attention.self.key`, hidden),
-        await this.linear(`${name}.attention.self.value`, hidden),
+        await this.linear(`${name}.query`, rows),
+        await this.linear(`${name}.key`, hidden),
+        await this.linear(`${name}.value`, hidden),
       ],
       { num_heads: BigInt(this.architecture.attentionHeads) },
     );
+  }
+
+  /** Computes `rows`, which attend to all of `hidden`. */
+  private async layer(name: string, rows: string, hidden: string): Promise<string> {
+    const attention = await this.attention(`${name}.attention.self`, rows, hidden);
     const mixed = await this.linear(`${name}.attention.output.dense`, attention);
     const attended = await this.addAndNormalize(`${name}.attention.output`, mixed, rows);
     const widened = await this.linear(`${name}.intermediate.dense`, attended);
@@ -111,17 +97,25 @@ class Bert {
   }
 
   /** Adds the residual and normalizes. Several times faster than ONNX Runtime's fused operator. */
-  private async addAndNormalize(name: string, input: string, skip: string): Promise<string> {
-    const sum = this.graph.apply('Add', [input, skip]);
+  private addAndNormalize(name: string, input: string, skip: string): Promise<string> {
+    return this.normalize(name, this.graph.apply('Add', [input, skip]));
+  }
+
+  protected async normalize(name: string, input: string): Promise<string> {
     const weight = await this.floatWeights(`${name}.LayerNorm.weight`);
     const bias = await this.floatWeights(`${name}.LayerNorm.bias`);
-    return this.graph.apply('LayerNormalization', [sum, weight, bias], {
+    return this.graph.apply('LayerNormalization', [input, weight, bias], {
       epsilon: this.architecture.epsilon,
     });
   }
 
-  private async linear(name: string, input: string): Promise<string> {
-    return this.quantizedProduct(name, input, await this.floatWeights(`${name}.bias`));
+  protected async linear(name: string, input: string): Promise<string> {
+    return (await this.projection(name))(input);
+  }
+
+  /** A linear layer that can be applied to several inputs, with one copy of its weights. */
+  protected async projection(name: string): Promise<(input: string) => string> {
+    return this.quantizedProduct(name, await this.floatWeights(`${name}.bias`));
   }
 
   /**
@@ -134,20 +128,21 @@ class Bert {
       graph.apply('ReduceMax', [input], { axes: [2n] }),
       graph.constant(Float32Array.of(1)),
     ]);
-    const product = await this.quantizedProduct(name, graph.apply('Div', [input, peaks]));
+    const scaled = graph.apply('Div', [input, peaks]);
+    const product = (await this.quantizedProduct(name))(scaled);
     const restored = graph.apply('Mul', [product, peaks]);
     return graph.apply('Add', [restored, await this.floatWeights(`${name}.bias`)]);
   }
 
-  private async quantizedProduct(name: string, input: string, bias = OMITTED): Promise<string> {
+  private async quantizedProduct(name: string, bias = OMITTED): Promise<(input: string) => string> {
     const weights = await this.checkpoint.read(`${name}.weight`);
     const { values, scales } = quantizeRows(weights, WEIGHT_LIMIT);
     const matrix = this.graph.constant(
       transpose(values, scales.length),
       weights.shape.toReversed(),
     );
-    const inputs = [input, matrix, this.graph.constant(scales), OMITTED, bias];
-    return this.graph.apply('com.microsoft:DynamicQuantizeMatMul', inputs);
+    const operands = [matrix, this.graph.constant(scales), OMITTED, bias];
+    return (input) => this.graph.apply('com.microsoft:DynamicQuantizeMatMul', [input, ...operands]);
   }
 
   private async floatLinear(name: string, input: string): Promise<string> {
@@ -156,9 +151,9 @@ class Bert {
     return this.graph.apply('Add', [product, await this.floatWeights(`${name}.bias`)]);
   }
 
-  private firstRow(hidden: string): string {
+  protected firstRow(hidden: string, axis = 1n): string {
     const first = this.graph.constant(Int32Array.of(0));
-    return this.graph.apply('Gather', [hidden, first], { axis: 1n });
+    return this.graph.apply('Gather', [hidden, first], { axis });
   }
 
   private async floatWeights(name: string): Promise<string> {

@@ -8,7 +8,7 @@ const CHECKSUM_FILE = 'checksum.json';
 
 const recordSchema = z.object({
   id: z.string(),
-  task: z.enum(['embedding', 'reranking', 'tagging', 'inference']),
+  task: z.enum(['embedding', 'reranking', 'tagging', 'pairs']),
   sha256: z.hash('sha256'),
 });
 type ChecksumRecord = z.output<typeof recordSchema>;
@@ -34,11 +34,6 @@ const KNOWN_CHECKSUMS: Record<string, ChecksumRecord> = {
     id: 'dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc#int8.2',
     task: 'tagging',
     sha256: 'e34913bad7c0e758b746fa08fc92b0066f5a0df27f3628660db4d6d41effd46c',
-  },
-  'inference-nli-MiniLM2-L6-H768-0268f761fd5b7c89': {
-    id: 'cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d#int8.2',
-    task: 'inference',
-    sha256: 'e288bd1f031afc6b72cb451387c7277b89fa76d2eb50558b502b0e8342523b58',
   },
 };
 

@@ -7,48 +7,47 @@ import {
   type ModelConfig,
   type ReadModelFile,
 } from './model-files.js';
+import { PAIR_BASE_MODEL } from './pair-delta.js';
 
-const TASKS = {
-  tagging: {
-    className: 'BertForTokenClassification',
-    requiredLabels: ['O', 'B-PER'],
-    graph: { head: 'tags' },
-  },
-  inference: {
-    className: 'RobertaForSequenceClassification',
-    requiredLabels: ['ENTAILMENT', 'CONTRADICTION'],
-    graph: { head: 'classes', firstPosition: 2 },
-  },
-} as const;
+/** Names are found within a sentence or two, and short inputs run faster. */
+const TAGGING_TOKENS = 256;
+/** The length that the pair model was trained on, and the most that its graph is valid for. */
+const PAIR_TOKENS = 128;
+const REQUIRED_TAGS = ['O', 'B-PER'];
+const PLAIN_TEXT = { lowerCase: false, queryPrefix: '', passagePrefix: '' };
 
-/** Names and claims are found within a sentence or two, and short inputs run faster. */
-const WINDOW_TOKENS = 256;
+const taggerSchema = z.object({
+  architectures: z.tuple([
+    z.literal('BertForTokenClassification', 'only BertForTokenClassification is supported'),
+  ]),
+  id2label: z.record(z.string(), z.string()),
+  ...encoderFields,
+});
+
+const pairBaseSchema = z.object({
+  model_type: z.literal('deberta-v2', `it is not a copy of ${PAIR_BASE_MODEL}`),
+  ...encoderFields,
+});
 
 export async function readClassifierConfig(
   task: ClassifierTask,
   read: ReadModelFile,
 ): Promise<ModelConfig> {
-  const { className, requiredLabels, graph } = TASKS[task];
-  const config = await jsonReader(read)(
-    'config.json',
-    z.object({
-      architectures: z.tuple([z.literal(className, `only ${className} is supported`)]),
-      id2label: z.record(z.string(), z.string()),
-      ...encoderFields,
-    }),
-  );
+  const parse = jsonReader(read);
+  if (task === 'pairs') {
+    const encoder = encoderOf(await parse('config.json', pairBaseSchema));
+    return {
+      architecture: { ...encoder, head: 'classes', relativePositions: true },
+      settings: { maxTokens: PAIR_TOKENS, ...PLAIN_TEXT },
+    };
+  }
+  const config = await parse('config.json', taggerSchema);
   // Integer keys come in ascending order.
   const labels = Object.values(config.id2label).map((label) => label.toUpperCase());
-  const missing = requiredLabels.find((label) => !labels.includes(label));
+  const missing = REQUIRED_TAGS.find((label) => !labels.includes(label));
   if (missing) throw new Error(`it has no label ${missing}`);
   return {
-    architecture: { ...encoderOf(config), ...graph },
-    settings: {
-      maxTokens: WINDOW_TOKENS,
-      lowerCase: false,
-      queryPrefix: '',
-      passagePrefix: '',
-      labels,
-    },
+    architecture: { ...encoderOf(config), head: 'tags' },
+    settings: { maxTokens: TAGGING_TOKENS, ...PLAIN_TEXT, labels },
   };
 }

@@ -35,7 +35,7 @@ export async function readModelConfig(
   task: Task,
   read: ReadModelFile,
 ): Promise<ModelConfig> {
-  if (task === 'tagging' || task === 'inference') return readClassifierConfig(task, read);
+  if (task === 'tagging' || task === 'pairs') return readClassifierConfig(task, read);
   const parse = jsonReader(read);
   const [bert, sentence, { prompts: declared }, modules, pooling] = await Promise.all([
     parse('config.json', bertSchema),

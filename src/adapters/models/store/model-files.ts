@@ -9,8 +9,8 @@ export interface Architecture {
   attentionHeads: number;
   epsilon: number;
   head: Head;
-  /** RoBERTa counts positions from 2. */
-  firstPosition?: number;
+  /** Set for DeBERTa. */
+  relativePositions?: boolean;
 }
 
 export interface ModelConfig {

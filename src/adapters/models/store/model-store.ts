@@ -10,6 +10,8 @@ import { PREPARED_FILES, type Task } from '../prepared-model.js';
 import { recordChecksum, verifyModel, type ModelIdentity, type Verification } from './checksums.js';
 import { readModelConfig } from './model-config.js';
 import { folderRevision, folderSource, type ModelSource } from './model-source.js';
+import { openPairCheckpoint, pairDeltaBytes } from './pair-delta.js';
+import { openCheckpoint } from './safetensors.js';
 import { wordPieceTokenizer } from './word-pieces.js';
 
 /** Part of every id. Raise it with any change to graphs or pieces that changes a vector. */
@@ -17,7 +19,7 @@ const BUILD_VERSION = 'int8.2';
 const ID = /^(?<name>.+)@(?<commit>[0-9a-f]{40})#(?<buildVersion>int8\.\d+)$/;
 const HUB_NAME = /^(?<name>\w[\w.-]*(\/\w[\w.-]*)?)(@(?<revision>.+))?$/;
 const COMMIT = /^[0-9a-f]{40}$/;
-const MODEL_FOLDER = /^(embedding|reranking|tagging|inference)-/;
+const MODEL_FOLDER = /^(embedding|reranking|tagging|pairs)-/;
 
 /**
  * Replaces a file unless it is already identical, since Windows cannot replace one that is loaded.
@@ -125,9 +127,10 @@ export class ModelStore {
       const tokenizer =
         (await source.read('tokenizer.json')) ?? (await wordPieceTokenizer(source.read));
       if (!tokenizer) throw new Error('it has no tokenizer.json');
-      const { buildBertGraph } = await import('./bert-graph.js');
+      const { buildGraph } = await import('./build-graph.js');
+      const open = task === 'pairs' ? openPairCheckpoint : openCheckpoint;
       await this.#publish(folder, async (draft, scratch) => {
-        await buildBertGraph(await source.checkpoint(scratch), architecture, draft);
+        await buildGraph(await open(await source.checkpoint(scratch)), architecture, draft);
         await fs.writeFile(join(draft, PREPARED_FILES.tokenizer), tokenizer);
         await fs.writeFile(join(draft, PREPARED_FILES.settings), JSON.stringify(settings));
         await recordChecksum(draft, { id, task });
@@ -172,7 +175,9 @@ export class ModelStore {
 
   #pathOf(id: string, kind: Task | 'commit'): string {
     const label = basename(id.slice(0, id.lastIndexOf('@')));
-    const hash = createHash('sha256').update(id).digest('hex').slice(0, 16);
-    return join(this.#root, `${kind}-${label}-${hash}`);
+    const hash = createHash('sha256').update(id);
+    // A release with another delta must not find the graph of this one.
+    if (kind === 'pairs') hash.update(pairDeltaBytes());
+    return join(this.#root, `${kind}-${label}-${hash.digest('hex').slice(0, 16)}`);
   }
 }

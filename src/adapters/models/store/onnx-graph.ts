@@ -31,7 +31,10 @@ export class OnnxGraph {
     return name;
   }
 
-  constant(values: Float32Array | Int8Array | Int32Array, shape = [values.length]): string {
+  constant(
+    values: Float32Array | Int8Array | Int32Array | BigInt64Array,
+    shape = [values.length],
+  ): string {
     const name = `constant${this.#constants.length}`;
     const bytes = new Uint8Array(
       values.buffer as ArrayBuffer,
@@ -108,6 +111,7 @@ interface KeyValue {
 
 function dataTypeOf(values: ArrayBufferView): DataType {
   if (values instanceof Float32Array) return DataType.FLOAT;
+  if (values instanceof BigInt64Array) return DataType.INT64;
   return values instanceof Int8Array ? DataType.INT8 : DataType.INT32;
 }
 

@@ -15,6 +15,8 @@ export interface Weights {
 }
 
 export interface Checkpoint {
+  metadata: Record<string, unknown>;
+  has(name: string): boolean;
   read(name: string): Promise<Weights>;
   close(): Promise<void>;
 }
@@ -37,12 +39,21 @@ export async function openCheckpoint(path: string): Promise<Checkpoint> {
       Object.entries(header).map(([name, it]) => [normalizeTensorName(name), it]),
     );
     return {
+      metadata: entries.get('__metadata__') ?? {},
+      has: (name) => entries.has(name),
       async read(name) {
         if (!entries.has(name)) throw new Error(`model.safetensors has no tensor ${name}`);
         const { dtype, shape, data_offsets: offsets } = entrySchema.parse(entries.get(name));
-        if (dtype !== 'F32') throw new Error(`its weights are ${dtype}; only F32 is supported`);
+        if (dtype !== 'F32' && dtype !== 'BF16') {
+          throw new Error(`its weights are ${dtype}; only F32 and BF16 are supported`);
+        }
         const bytes = await readBytes(8 + headerBytes + offsets[0], offsets[1] - offsets[0]);
-        return { shape, values: new Float32Array(bytes.buffer) };
+        // A bfloat16 is the upper half of a float32.
+        const { buffer } =
+          dtype === 'F32'
+            ? bytes
+            : Uint32Array.from(new Uint16Array(bytes.buffer), (half) => half << 16);
+        return { shape, values: new Float32Array(buffer) };
       },
       close: () => file.close(),
     };
@@ -55,7 +66,7 @@ export async function openCheckpoint(path: string): Promise<Checkpoint> {
 /** Strips the prefix that checkpoints with a head add, and renames early BERT's gamma and beta. */
 function normalizeTensorName(name: string): string {
   return name
-    .replace(/^(roberta|bert)\./, '')
+    .replace(/^(deberta|bert)\./, '')
     .replace(/\.gamma$/, '.weight')
     .replace(/\.beta$/, '.bias');
 }

@@ -18,6 +18,8 @@ export interface EntityFindings {
 export interface ComparedTexts {
   earlier: string;
   later: string;
+  /** Of their embeddings. */
+  cosine: number;
 }
 
 export interface Verdict {
@@ -31,6 +33,8 @@ export interface Verdict {
 export interface Annotator {
   /** How many entries it is given at once. */
   batchSize: number;
+  /** Whether it can compare the chunks of documents and the turns of conversations, besides notes. */
+  comparesPassages: boolean;
   findEntities(
     texts: string[],
     knownTypes: string[],

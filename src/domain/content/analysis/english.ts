@@ -8,7 +8,7 @@ export function wordSet(words: string): ReadonlySet<string> {
 /**
  * Matches any of these phrases, as whole words and in any case. Commas and newlines separate them.
  */
-export function anyPhrase(phrases: string): RegExp {
+function anyPhrase(phrases: string): RegExp {
   const choices = phrases.trim().split(/\s*[,\n]\s*/);
   return new RegExp(`\\b(?:${choices.join('|')})(?![\\w-])`, 'i');
 }

@@ -95,6 +95,7 @@ export function languageModelAnnotator(model: LanguageModel, local: Annotator): 
 
   return {
     batchSize: 4,
+    comparesPassages: true,
 
     findEntities(texts, knownTypes, work) {
       async function ask(text: string): Promise<EntityFindings> {
@@ -116,10 +117,10 @@ export function languageModelAnnotator(model: LanguageModel, local: Annotator): 
     },
 
     classifyPairs(pairs, work) {
-      async function ask(pair: ComparedTexts): Promise<Verdict | undefined> {
+      async function ask({ earlier, later }: ComparedTexts): Promise<Verdict | undefined> {
         const question = {
           instructions: PROVENANCE_INSTRUCTIONS,
-          input: JSON.stringify(pair),
+          input: JSON.stringify({ earlier, later }),
           schema: provenanceAnswer,
         };
         const { label, confidence } = await model.ask({
@@ -129,7 +130,7 @@ export function languageModelAnnotator(model: LanguageModel, local: Annotator): 
         });
         return label === 'none' || confidence < MIN_CONFIDENCE ? undefined : { label, confidence };
       }
-      const example = { earlier: 'The shop is open.', later: 'The shop has closed.' };
+      const example = { earlier: 'The shop is open.', later: 'The shop has closed.', cosine: 1 };
       return askEach(pairs, example, ask, (items) => local.classifyPairs(items, work), work);
     },
   };

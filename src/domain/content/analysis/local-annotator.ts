@@ -9,6 +9,7 @@ import type { Annotator } from './annotator.js';
 export function localAnnotator(models: AnalysisModels): Annotator {
   return {
     batchSize: 32,
+    comparesPassages: false,
     findEntities: (texts, _, work) =>
       isolateBadItems(
         texts,

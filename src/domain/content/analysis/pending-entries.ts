@@ -22,9 +22,10 @@ export interface RevisionRange {
   through: number;
 }
 
-/** Whether the graph covers the entry. JSON entries all look alike, so they get no provenance. */
+/** Whether the graph covers the entry. The rows of a file all look alike, and get no provenance. */
 export function isAnalyzedFor(graph: Graph, entry: EntryRow): boolean {
-  return graph === 'entity' ? needsEmbedding(entry) : entry.content_type !== STRUCTURED;
+  if (graph === 'entity') return needsEmbedding(entry);
+  return entry.kind === 'note' || entry.content_type !== STRUCTURED;
 }
 
 export function analyzedText(entry: EntryRow): string {

@@ -18,6 +18,7 @@ import {
   analyzedText,
   type RevisionRange,
 } from '../../content/analysis/pending-entries.js';
+import { judgePairs } from '../../content/analysis/provenance/judge-pairs.js';
 import { findNeighbours } from '../../content/analysis/provenance/neighbours.js';
 import { StowageError } from '../../../common/errors.js';
 import { sleep } from '../../../common/time.js';
@@ -66,19 +67,14 @@ async function analyzeBatch(
   const knownTypes = await listEntityTypes(db, containerId);
   const entities = await annotator.findEntities(byGraph.entity.map(analyzedText), knownTypes, work);
 
-  const pairs = serving ? await findNeighbours({ db, index }, serving, byGraph.provenance) : [];
-  const verdicts = await annotator.classifyPairs(
-    pairs.map(({ earlier, later }) => ({
-      earlier: analyzedText(earlier),
-      later: analyzedText(later),
-    })),
-    work,
-  );
+  const pairs = serving
+    ? await findNeighbours({ db, index }, serving, byGraph.provenance, annotator)
+    : [];
   return {
     ...range,
     entries: byGraph,
     entities,
-    pairs: pairs.map((pair, i) => ({ ...pair, verdict: verdicts[i] })),
+    pairs: await judgePairs({ db, annotator }, pairs, work),
   };
 }
 
