@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import { getFloat16 } from '@petamoriken/float16';
 import { z } from 'zod';
 
 const MAX_HEADER_BYTES = 100_000_000;
@@ -21,11 +22,26 @@ export interface Checkpoint {
   close(): Promise<void>;
 }
 
+function halvesToFloats(buffer: ArrayBuffer): Float32Array {
+  const view = new DataView(buffer);
+  const values = new Float32Array(buffer.byteLength / 2);
+  for (let i = 0; i < values.length; i++) values[i] = getFloat16(view, 2 * i, true);
+  return values;
+}
+
+const DECODERS: Record<string, (buffer: ArrayBuffer) => Float32Array> = {
+  F32: (buffer) => new Float32Array(buffer),
+  F16: halvesToFloats,
+  // A bfloat16 is the upper half of a float32.
+  BF16: (buffer) =>
+    new Float32Array(Uint32Array.from(new Uint16Array(buffer), (half) => half << 16).buffer),
+};
+
 /** Opens a checkpoint to read one tensor at a time, so that it is never all in memory. */
 export async function openCheckpoint(path: string): Promise<Checkpoint> {
   const file = await open(path);
 
-  async function readBytes(position: number, length: number): Promise<Buffer> {
+  async function readBytes(position: number, length: number): Promise<Buffer<ArrayBuffer>> {
     const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
     if (bytesRead < length) throw new Error('model.safetensors is cut short');
     return buffer;
@@ -44,16 +60,10 @@ export async function openCheckpoint(path: string): Promise<Checkpoint> {
       async read(name) {
         if (!entries.has(name)) throw new Error(`model.safetensors has no tensor ${name}`);
         const { dtype, shape, data_offsets: offsets } = entrySchema.parse(entries.get(name));
-        if (dtype !== 'F32' && dtype !== 'BF16') {
-          throw new Error(`its weights are ${dtype}; only F32 and BF16 are supported`);
-        }
+        const decode = DECODERS[dtype];
+        if (!decode) throw new Error(`its weights are ${dtype}, not F32, F16 or BF16`);
         const bytes = await readBytes(8 + headerBytes + offsets[0], offsets[1] - offsets[0]);
-        // A bfloat16 is the upper half of a float32.
-        const { buffer } =
-          dtype === 'F32'
-            ? bytes
-            : Uint32Array.from(new Uint16Array(bytes.buffer), (half) => half << 16);
-        return { shape, values: new Float32Array(buffer) };
+        return { shape, values: decode(bytes.buffer) };
       },
       close: () => file.close(),
     };
