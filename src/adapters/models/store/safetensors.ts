@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { getFloat16 } from '@petamoriken/float16';
+import { Float16Array } from '@petamoriken/float16';
 import { z } from 'zod';
 
 const MAX_HEADER_BYTES = 100_000_000;
@@ -22,10 +22,16 @@ export interface Checkpoint {
   close(): Promise<void>;
 }
 
+let halfValues: Float32Array | undefined;
+
+/** Looks each value up in a table of all 65,536, as converting them one by one takes minutes. */
 function halvesToFloats(buffer: ArrayBuffer): Float32Array {
-  const view = new DataView(buffer);
-  const values = new Float32Array(buffer.byteLength / 2);
-  for (let i = 0; i < values.length; i++) values[i] = getFloat16(view, 2 * i, true);
+  halfValues ??= Float32Array.from(
+    new Float16Array(Uint16Array.from({ length: 2 ** 16 }, (_, bits) => bits).buffer),
+  );
+  const halves = new Uint16Array(buffer);
+  const values = new Float32Array(halves.length);
+  for (let i = 0; i < halves.length; i++) values[i] = halfValues[halves[i]!]!;
   return values;
 }
 
