@@ -34,6 +34,7 @@ export function requestOf(
     token: headerCredential(context),
     origin: context.get('origin') || undefined,
     idempotencyKey: context.get('idempotency-key') || undefined,
+    scope: context.query.scope,
     authenticate: (authentication) => authenticate(context, authentication, dependencies),
     async readInput() {
       if (!METHODS_WITH_BODY.includes(context.method)) return context.query;

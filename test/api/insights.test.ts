@@ -51,6 +51,7 @@ describe("the dashboard's own reads", () => {
       to_id: ids[to],
       from_created_at: 0,
       from_revision: 0,
+      scope: '',
       properties: '{}',
     }));
     await person.server.withStore((store) =>

@@ -227,6 +227,7 @@ describe('ranking', () => {
         to_id: ids[later - 1],
         from_created_at: 0,
         from_revision: 0,
+        scope: '',
         properties: '{}',
       }));
       await container.server.withStore((store) =>

@@ -17,6 +17,7 @@ export interface EntityRow {
   container_id: string;
   /** Of its entry. */
   id: string;
+  scope: string;
   type: string;
   name: string;
   mentions: number;

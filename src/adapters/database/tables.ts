@@ -118,6 +118,8 @@ export interface EntryRow {
   /** Identifies this version of the entry, and gives the order of insertion. */
   revision: number;
   kind: EntryKind;
+  /** Empty for a shared entry. */
+  scope: string;
   content: string;
   content_type: string;
   source: string;
@@ -147,6 +149,8 @@ export interface EdgeRow {
   /** Copied from the source entry, to sort the edges that reach an entry by their index alone. */
   from_created_at: number;
   from_revision: number;
+  /** That of the source entry. The target is in the same scope, or shared. */
+  scope: string;
   properties: string;
 }
 

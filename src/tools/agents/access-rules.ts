@@ -50,6 +50,7 @@ export const connectedClient: AccessRule<Caller> = {
 /** For an agent's MCP address, which has `:agentId`. */
 export const clientOfAgent: AccessRule<Caller> = {
   ...connectedClient,
+  leadsToGate: true,
   async check(sent, request, dependencies) {
     const caller = await connectedClient.check(sent, request, dependencies);
     await limitCalls(dependencies, caller.principal);

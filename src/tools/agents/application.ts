@@ -32,6 +32,7 @@ export function applicationOperations({
 }): Operations<typeof APPLICATION_ENDPOINTS> {
   const signedInToAgent: AccessRule<Caller & { sub: string }> = {
     description: "the access token of a sign-in to an agent's application",
+    leadsToGate: true,
     credentials: ['token'],
     async check(_, { token = '' }, dependencies) {
       const { db } = dependencies.store;

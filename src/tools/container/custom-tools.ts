@@ -9,6 +9,7 @@ import { findManager, isManagedBy } from '../../domain/teams/agents/installs/con
 import { isManagerConnected } from '../../domain/teams/agents/installs/managed.js';
 import { transportsOf } from '../../domain/teams/manifest/base-tools.js';
 import { hasStep } from '../../domain/teams/manifest/flows.js';
+import { enterScope } from '../operations/scopes.js';
 import { presentCustomTool } from '../presenters/tools.js';
 import type { ListedTool } from '../../contract/tools/listing.js';
 import { exposedName, findAgentTool } from '../../domain/teams/manifest/names.js';
@@ -31,7 +32,7 @@ import type { JsonObject } from '../../contract/json.js';
 import { BASE_TOOLS } from '../presenters/base-tools.js';
 import { findTool } from '../../contract/tools/catalog.js';
 import { hasTool } from '../../domain/teams/management/tool-switches.js';
-import type { Call, Policy } from '../gate/call.js';
+import { policyOf, type Call, type Policy } from '../gate/call.js';
 import { isOffered, isSwitchedOn, passGate, type GateDependencies } from '../gate/gate.js';
 import type { Handler, ReadArguments } from '../gate/handler.js';
 import { resultIdsOf } from '../gate/metering.js';
@@ -65,8 +66,16 @@ async function reservedNames(db: Queryable, caller: Caller): Promise<string[]> {
 
 /** A custom tool needs and costs what its base tool does, but does not follow that tool's switches. */
 export function policyOfCustomTool({ id, name, tool }: ExposedTool): Policy {
-  const { permission, credits, worksDespite } = findTool(tool.tool.name)!;
-  return { name, listedAs: id, permission, credits, worksDespite, metricLabel: 'custom_tool' };
+  const { permission, credits, worksDespite, honoursScope } = policyOf(findTool(tool.tool.name)!);
+  return {
+    name,
+    listedAs: id,
+    permission,
+    credits,
+    worksDespite,
+    honoursScope,
+    metricLabel: 'custom_tool',
+  };
 }
 
 async function servedAmong(
@@ -161,6 +170,13 @@ async function agentRunner(
   return { manifest, callAction: (request) => callAction(dependencies, origin, request) };
 }
 
+/** Separates `scope` from a tool's input, unless the tool has an argument of that name itself. */
+function takeScope(tool: CustomTool, sent: JsonObject): { input: JsonObject; scope?: unknown } {
+  if (sent.scope === undefined || tool.inputSchema.properties?.scope) return { input: sent };
+  const { scope, ...input } = sent;
+  return { input, scope };
+}
+
 /** Runs a custom tool. It passes the gate once, however many steps it has. */
 export async function callCustomTool(
   dependencies: CustomToolDependencies,
@@ -170,17 +186,26 @@ export async function callCustomTool(
 ): Promise<CustomToolResult & { resultIds: string[] }> {
   const { tool, manifest } = exposed;
   let answer!: CustomToolResult;
-  const result = await passGate(dependencies, call, policyOfCustomTool(exposed), async () => {
-    let baseResult: JsonObject | undefined;
-    answer = await runCustomTool(tool, await readArguments(), {
-      runBase: async (name, args) =>
-        (baseResult = (await dependencies
-          .builtIn(name)
-          .run(args, { ...call, isFromCustomTool: true })) as JsonObject),
-      agent: manifest && (await agentRunner(dependencies, call.caller, manifest)),
-    });
-    // The feed takes its ids from this: the mapped result may have none.
-    return baseResult;
-  });
+  const result = await passGate(
+    dependencies,
+    call,
+    policyOfCustomTool(exposed),
+    async (inScope) => {
+      const { input, scope } = takeScope(tool, await readArguments());
+      const { caller } = inScope(scope);
+      let baseResult: JsonObject | undefined;
+      answer = await runCustomTool(tool, input, {
+        async runBase(name, args) {
+          // A scope that the tool's own arguments name must agree with the call's.
+          const named = enterScope(caller, args.scope).scope;
+          const base = { ...inScope(named), isFromCustomTool: true };
+          return (baseResult = (await dependencies.builtIn(name).run(args, base)) as JsonObject);
+        },
+        agent: manifest && (await agentRunner(dependencies, call.caller, manifest)),
+      });
+      // The feed takes its ids from this: the mapped result may have none.
+      return baseResult;
+    },
+  );
   return { ...answer, resultIds: resultIdsOf(result) };
 }

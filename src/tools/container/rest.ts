@@ -18,7 +18,7 @@ const LONGEST_IDEMPOTENCY_KEY = 255;
 /** Each call is served twice: to keys, and under the management API, where the cookie counts. */
 export const CONTAINER_GUARDS: Guards<Caller> = {
   access: containerClient,
-  managementAccess: onContainer(RULES.visitor),
+  managementAccess: { ...onContainer(RULES.visitor), leadsToGate: true },
 };
 
 export function restCall(

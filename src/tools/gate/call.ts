@@ -3,6 +3,7 @@ import type { Permission } from '../../contract/permissions.js';
 import type { ToolDeclaration, Transport } from '../../contract/tools/declaration.js';
 import type { ResultFormat } from '../../contract/tools/formats.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
+import { hasScopeArgument } from '../operations/scopes.js';
 
 /** One call to a container, on any transport. */
 export interface Call {
@@ -22,6 +23,8 @@ export interface Policy {
   name: string;
   permission: Permission;
   credits: number;
+  /** Follows from the input's schema. Otherwise a call with a scope is refused. */
+  honoursScope?: boolean;
   /** Served only while this tool is on for the transport. */
   followsTool?: string;
   /** What a caller's tool list must name. Default: `followsTool`. Without either, no list allows it. */
@@ -39,5 +42,6 @@ export interface Policy {
 /** A built-in tool follows its own switches. */
 export function policyOf(tool: ToolDeclaration): Policy {
   const { name, permission, credits, worksDespite, event } = tool;
-  return { name, permission, credits, worksDespite, event, followsTool: name };
+  const honoursScope = hasScopeArgument(tool.input);
+  return { name, permission, credits, worksDespite, event, honoursScope, followsTool: name };
 }

@@ -13,7 +13,7 @@ import {
   type Switched,
 } from '../../domain/teams/management/tool-switches.js';
 import type { Call, Policy } from './call.js';
-import { metered } from './metering.js';
+import { metered, type Run } from './metering.js';
 
 export interface GateDependencies {
   meter: Meter;
@@ -42,6 +42,9 @@ function refusalOf(call: Call, policy: Policy): StowageError | undefined {
   if (!hasPermission(caller, permission)) {
     return new StowageError('FORBIDDEN', `${name} needs ${permission} permission`);
   }
+  if (caller.scope !== undefined && !policy.honoursScope) {
+    return new StowageError('FORBIDDEN', `${name} works on the whole container, so not in a scope`);
+  }
   if (isListed(caller, policy)) return undefined;
   if (policy.isOpenToAgents && caller.principal.kind === 'agent') return undefined;
   const reason = caller.isVisitor ? 'is closed to visitors' : 'is outside your list of tools';
@@ -64,12 +67,12 @@ export function isOffered(call: Call, policy: Policy): boolean {
   return refusalOf(call, policy) === undefined;
 }
 
-/** Checks switches, permission, pause and credits, then runs the call and records it. */
+/** Checks switches, permission, scope, pause and credits, then runs the call and records it. */
 export async function passGate<Result>(
   { meter, observer }: GateDependencies,
   call: Call,
   policy: Policy,
-  run: () => Promise<Result>,
+  run: Run<Result>,
 ): Promise<Result> {
   admit(meter, call, policy);
   const startedAt = performance.now();

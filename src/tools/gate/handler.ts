@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject } from '../../contract/json.js';
 import type { ToolDeclaration } from '../../contract/tools/declaration.js';
 import { filesListTool } from '../../contract/tools/files.js';
 import { parseArguments, type Parsed } from '../operations/arguments.js';
+import { hasScopeArgument } from '../operations/scopes.js';
 import { policyOf, type Call, type Policy } from './call.js';
 import { isListed, passGate, type GateDependencies } from './gate.js';
 
@@ -42,7 +43,7 @@ export function defineHandler<
   { parse, run, ...policy }: Policy & Implementation<Args, Result>,
 ): Handler<Result> {
   return {
-    policy,
+    policy: { ...policy, honoursScope: hasScopeArgument(input) },
     async run(sent, call) {
       const { args, ignored } = parse
         ? await parse(sent, call)
@@ -77,5 +78,8 @@ export function callHandler<Result>(
   handler: Handler<Result>,
   readArguments: ReadArguments,
 ): Promise<Result> {
-  return passGate(gate, call, handler.policy, async () => handler.run(await readArguments(), call));
+  return passGate(gate, call, handler.policy, async (inScope) => {
+    const sent = await readArguments();
+    return handler.run(sent, inScope(sent.scope));
+  });
 }

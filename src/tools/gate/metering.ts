@@ -5,8 +5,12 @@ import { hasSession } from '../../domain/teams/access/caller.js';
 import type { Meter } from '../../domain/teams/usage/meter.js';
 import { parseFileUri } from '../presenters/files.js';
 import type { Call, Policy } from './call.js';
+import { settleScope } from './scope.js';
 
 const MOST_RESULT_IDS = 25;
+
+/** Does a call's work. `inScope` takes its `scope` argument, and gives the call to work with. */
+export type Run<Result> = (inScope: (sent: unknown) => Call) => Promise<Result>;
 
 /** The ids of the entries and files in a result, for the activity feed. */
 export function resultIdsOf(result: unknown): string[] {
@@ -34,9 +38,11 @@ export async function metered<Result>(
   meter: Meter,
   call: Call,
   policy: Policy,
-  run: () => Promise<Result>,
+  run: Run<Result>,
 ): Promise<Result> {
-  if (!belongsInFeed(call, policy)) return run();
+  let settled = call;
+  const inScope = (sent: unknown): Call => (settled = settleScope(call, policy, sent));
+  if (!belongsInFeed(call, policy)) return run(inScope);
   const { container, principal } = call.caller;
   const { name: tool, event: type = 'tool.called', credits } = policy;
   const transport = hasSession(call.caller) ? 'dashboard' : call.transport;
@@ -47,6 +53,7 @@ export async function metered<Result>(
     meter.record(container, {
       type,
       actor: principal.actor,
+      scope: settled.caller.scope,
       transport,
       tool,
       durationMs,
@@ -55,7 +62,7 @@ export async function metered<Result>(
   }
 
   try {
-    const result = await run();
+    const result = await run(inScope);
     await meter.collect(container, credits);
     record({ credits, resultIds: resultIdsOf(result) });
     return result;

@@ -31,7 +31,8 @@ export function requireKey(principal: Principal | undefined): Principal {
 }
 
 /** Refuses keys below admin level, and those with a tool list, which could create a key without one. */
-function assertManages({ kind, level, tools }: Principal): void {
+function assertManages({ kind, level, tools, scope }: Principal): void {
+  if (scope !== undefined) throw forbidden('keys that are not bound to a scope');
   if (kind === 'session' || kind === 'machine') return;
   if (kind === 'key' && level === 'admin' && !tools) return;
   throw forbidden('someone signed in, or an admin-level key without a tool list');
@@ -208,6 +209,7 @@ export function onContainer(
 /** For `/container/:containerId`, where cookies never count. The gate decides the rest. */
 export const containerClient: AccessRule<Caller> = {
   description: 'a key or token with access to the container',
+  leadsToGate: true,
   credentials: ['header'],
   async check(sent, { params }, dependencies) {
     const principal = requireKey(sent);

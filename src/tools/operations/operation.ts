@@ -30,6 +30,8 @@ export interface OperationRequest<Parameters = Record<string, string>> {
   /** The origin of the web page that sent the request. */
   origin?: string;
   idempotencyKey?: string;
+  /** The `scope` in the URL's query, unchecked. */
+  scope?: unknown;
   /** Resolves to undefined if no credential was sent, and refuses an invalid one. */
   authenticate(authentication: Authentication): Promise<Principal | undefined>;
   /** The JSON body or the query, unchecked. */
@@ -57,6 +59,8 @@ export interface AccessDependencies {
 export interface AccessRule<Who> extends Authentication {
   /** Completes "For …" in the API reference. */
   description: string;
+  /** It yields a caller whose calls pass the gate, which honours or refuses a scope. */
+  leadsToGate?: boolean;
   check(
     principal: Principal | undefined,
     request: OperationRequest,

@@ -14,6 +14,7 @@ import type {
   OperationRequest,
 } from './operation.js';
 import { limitAttempts } from './rate-limits.js';
+import { enterScope, hasScopeArgument, isScopeSent, scopeNotHonoured } from './scopes.js';
 
 const pathParameters = z.record(z.string(), exactLabel);
 
@@ -40,6 +41,10 @@ export async function readArguments<Served extends Endpoint>(
   ) as ArgumentsOf<Served>;
 }
 
+function isCaller<Who>(who: Who): who is Who & Caller {
+  return (who as Partial<Caller> | undefined)?.container?.id !== undefined;
+}
+
 /** Applies the rate limit and the access rule, and resolves to who is calling. */
 export async function authorize<Who>(
   name: OperationName,
@@ -49,9 +54,27 @@ export async function authorize<Who>(
 ): Promise<Who> {
   if (rateLimit) await limitAttempts(dependencies, `${name} ${request.address}`, rateLimit);
   const who = await access.check(await request.authenticate(access), request, dependencies);
-  const containerId = (who as Partial<Caller> | undefined)?.container?.id;
-  if (containerId) request.chargeTo(containerId);
+  if (!isCaller(who)) return who;
+  request.chargeTo(who.container.id);
+  if (access.leadsToGate) return { ...who, ...enterScope(who, request.scope) };
+  const endpoint: Endpoint = ENDPOINTS[name];
+  const readsQuery = hasScopeArgument(endpoint.input) && !hasBody(endpoint);
+  if (isScopeSent(request.scope) && !readsQuery) throw scopeNotHonoured(name);
   return who;
+}
+
+/** Refuses a scope in the body of a container's operation that has no use for one. */
+async function refuseScopeInBody(
+  name: OperationName,
+  request: OperationRequest,
+): Promise<OperationRequest> {
+  const { input }: Endpoint = ENDPOINTS[name];
+  if (hasScopeArgument(input)) return request;
+  const reading = request.readInput();
+  // An operation without input takes any body.
+  const sent = await reading.catch(() => undefined);
+  if (isScopeSent(sent?.scope)) throw scopeNotHonoured(name);
+  return { ...request, readInput: () => reading };
 }
 
 /** Runs an operation: rate limit, access rule, the endpoint's input schema, then the handler. */
@@ -62,6 +85,11 @@ export async function runOperation(
   dependencies: AccessDependencies,
 ): Promise<unknown> {
   const who = await authorize(name, operation, request, dependencies);
-  const args = operation.readsOwnInput ? {} : await readArguments(ENDPOINTS[name], request);
+  const args = operation.readsOwnInput
+    ? {}
+    : await readArguments(
+        ENDPOINTS[name],
+        isCaller(who) ? await refuseScopeInBody(name, request) : request,
+      );
   return operation.handle(args as never, who, request as OperationRequest<never>);
 }

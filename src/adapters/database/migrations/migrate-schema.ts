@@ -17,6 +17,7 @@ import { largeEntries } from './014-large-entries.js';
 import { containerState } from './015-container-state.js';
 import { rejectedEdges } from './016-rejected-edges.js';
 import { resultFormat } from './017-result-format.js';
+import { scopes } from './018-scopes.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -39,6 +40,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '015-container-state': containerState,
   '016-rejected-edges': rejectedEdges,
   '017-result-format': resultFormat,
+  '018-scopes': scopes,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

@@ -73,8 +73,9 @@ export async function joinGroups(change: Change, inserted: EntryRow[]): Promise<
   const groupEntries = await insertRows(
     change,
     // A group's entry holds none of its members' text, since they may be deleted before it.
-    newGroups.map(() => ({
+    newGroups.map(([, members]) => ({
       kind: 'instance',
+      scope: members[0]!.scope,
       content: 'Duplicate group',
       source: 'system',
       created_at: Date.now(),

@@ -51,7 +51,7 @@ export function originOf({ properties }: Pick<EdgeRow, 'properties'>): EdgeOrigi
   return properties === ASSERTED_PROPERTIES.confirmed ? 'confirmed' : 'inferred';
 }
 
-export const END_COLUMNS = ['id', 'created_at', 'revision'] as const;
+export const END_COLUMNS = ['id', 'created_at', 'revision', 'scope'] as const;
 export type End = Pick<EntryRow, (typeof END_COLUMNS)[number]>;
 
 /** Looks up entries as the ends of edges, by id. Missing ones are left out. */
@@ -79,6 +79,7 @@ export function newEdge(
     to_id,
     from_created_at: from.created_at,
     from_revision: from.revision,
+    scope: from.scope,
     properties,
   };
 }

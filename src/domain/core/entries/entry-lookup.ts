@@ -43,6 +43,7 @@ export const SHORT_COLUMNS = [
   'id',
   'revision',
   'kind',
+  'scope',
   'content_type',
   'source',
   'object_id',

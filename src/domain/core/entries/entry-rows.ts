@@ -2,6 +2,7 @@ import type { SelectQueryBuilder } from 'kysely';
 import type { EntryKind, EntryRow, Tables } from '../../../adapters/database/tables.js';
 import { groupBy, toBatches } from '../../../common/collections.js';
 import { sha256 } from '../../../common/ids.js';
+import { SHARED } from '../containers/scopes.js';
 import { entryIdSequence } from './entry-id-sequence.js';
 import { offloadable } from '../../../common/offload.js';
 import { expectRows, offloadingOf, type Change } from '../containers/change.js';
@@ -17,15 +18,17 @@ const TAG_BATCH_SIZE = 50;
 /** 132 bits: a collision would let one delete take an unrelated entry along. */
 const KEY_LENGTH = 22;
 
-type Text = Pick<NewEntry, 'kind' | 'object_id' | 'fields' | 'content'>;
+type Text = Pick<NewEntry, 'kind' | 'scope' | 'object_id' | 'fields' | 'content'>;
 
 /** @offloaded */
 export function duplicateKeysOf(entries: Text[]): (string | null)[] {
-  return entries.map(({ kind, object_id: objectId, fields, content }) => {
+  return entries.map(({ kind, scope, object_id: objectId, fields, content }) => {
     if (!SEARCHABLE_KINDS.includes(kind)) return null;
     // Single spaces are not matched, which saves one replacement for each word.
     const collapsed = content.trim().replace(/\s{2,}|[^\S ]/g, ' ');
-    return sha256(`${objectId ?? ''}\0${fields ?? ''}\0${collapsed}`).slice(0, KEY_LENGTH);
+    // Equal entries of two scopes are not duplicates.
+    const owner = (objectId ?? '') + (scope ? `\n${scope}` : '');
+    return sha256(`${owner}\0${fields ?? ''}\0${collapsed}`).slice(0, KEY_LENGTH);
   });
 }
 
@@ -35,6 +38,7 @@ const HEAD_COLUMNS = [
   'entries.id',
   'entries.revision',
   'entries.kind',
+  'entries.scope',
   'entries.parent_id',
   'entries.file_id',
   'entries.object_id',
@@ -44,7 +48,7 @@ const HEAD_COLUMNS = [
 /** An entry without its text: enough to delete it. */
 export type EntryHead = Pick<
   EntryRow,
-  'id' | 'revision' | 'kind' | 'parent_id' | 'file_id' | 'object_id' | 'duplicate_key'
+  'id' | 'revision' | 'kind' | 'scope' | 'parent_id' | 'file_id' | 'object_id' | 'duplicate_key'
 > & { size: number };
 
 export function entryHeads(change: Change): SelectQueryBuilder<Tables, 'entries', EntryHead> {
@@ -66,8 +70,9 @@ function countEntries(change: Change, entries: Pick<EntryRow, 'kind'>[], sign: 1
 export async function insertRows(change: Change, entries: NewEntry[]): Promise<EntryRow[]> {
   const { container } = change;
   change.expect(sizeOfRows(entries), { isCountedLater: true });
-  const texts = entries.map(({ kind, object_id, fields, content }) => ({
+  const texts = entries.map(({ kind, scope, object_id, fields, content }) => ({
     kind,
+    scope,
     object_id,
     fields,
     content,
@@ -79,6 +84,7 @@ export async function insertRows(change: Change, entries: NewEntry[]): Promise<E
     id: entry.id ?? nextId(),
     revision: change.nextRevision(),
     kind: entry.kind,
+    scope: entry.scope ?? SHARED,
     content: entry.content,
     content_type: entry.content_type ?? 'text/plain',
     source: entry.source,

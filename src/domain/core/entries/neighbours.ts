@@ -3,7 +3,6 @@
 import { sql, type RawBuilder, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { EntryRow, Tables } from '../../../adapters/database/tables.js';
-import { END_COLUMNS } from './edges.js';
 import { edgeTypeIn } from './relationships.js';
 
 /** Types with no more edges than this are read whole, all in one query. */
@@ -103,7 +102,7 @@ export async function findStoredNeighbours(
   const others = arriving
     .select(['from_id as id', 'from_created_at as created_at', 'from_revision as revision'])
     .where('type', 'in', typesFrom(1))
-    .$if(wanted.outgoing, (query) => query.union(targets.select(END_COLUMNS)));
+    .$if(wanted.outgoing, (query) => query.union(targets.select(['id', 'created_at', 'revision'])));
   // Compares all three columns, so that it is one lookup in whichever index the planner picks.
   const isSame = sql<SqlBool>`from_id = others.id
     and from_created_at = others.created_at and from_revision = others.revision`;

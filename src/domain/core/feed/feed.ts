@@ -22,6 +22,7 @@ export interface FeedEvent {
   /** A subject and what happened to it, such as `key.revoked`. */
   type: string;
   actor: Actor;
+  scope?: string;
   transport?: string;
   tool?: string;
   ok?: boolean;

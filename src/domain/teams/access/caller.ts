@@ -30,6 +30,8 @@ export interface Caller {
   /** The lower of what the user holds and what the credential allows. */
   permission: Permission;
   tools: ToolList;
+  /** The credential's scope, until the gate has settled the call's. Without one, it sees all. */
+  scope: string | undefined;
   /** In the organization that owns the container. */
   role: Role | undefined;
   /** Here only because the container is public. */
@@ -143,6 +145,7 @@ function callerFrom(row: AccessRow, sent: Principal): Caller | undefined {
     userId,
     permission: lowerOf(level, principal.level),
     tools: commonTools(tools, principal.tools),
+    scope: principal.scope,
     role,
     isVisitor: !held,
     balance,

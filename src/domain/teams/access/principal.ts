@@ -20,6 +20,8 @@ export interface Principal {
   tools?: ToolList;
   /** The only container that accepts the credential. */
   containerId?: string;
+  /** The only scope that the credential acts in. */
+  scope?: string;
   /** Outside this organization, the credential has only the access of a visitor. */
   organizationId?: string;
   /**

@@ -127,14 +127,18 @@ async function refreshRelations(change: Change, pairs: Ends[]): Promise<void> {
   await insertEdges(change, edges);
 }
 
+type Findings = { entry: End; found: EntityFindings }[];
+
 /** Stores what was found in these entries, in place of what was found in them before. */
-export async function saveEntities(
-  change: Change,
-  findings: { entry: End; found: EntityFindings }[],
-): Promise<void> {
-  if (findings.length === 0) return;
+export async function saveEntities(change: Change, findings: Findings): Promise<void> {
+  for (const [scope, ofScope] of groupBy(findings, ({ entry }) => entry.scope)) {
+    await saveInScope(change, scope, ofScope);
+  }
+}
+
+async function saveInScope(change: Change, scope: string, findings: Findings): Promise<void> {
   const container_id = change.container.id;
-  const resolver = new EntityResolver(change);
+  const resolver = new EntityResolver(change, scope);
   const retracted = await retract(
     change,
     resolver,

@@ -2,6 +2,7 @@ import type { EntityRow } from '../../../../adapters/database/analysis-tables.js
 import { groupBy } from '../../../../common/collections.js';
 import { newEntryId } from '../../../../common/ids.js';
 import type { Change } from '../../../core/containers/change.js';
+import { SHARED } from '../../../core/containers/scopes.js';
 import { deleteCounted } from '../../../core/containers/storage.js';
 import { deleteEdges } from '../../../core/entries/edges.js';
 import {
@@ -20,6 +21,7 @@ const MAX_MATCHES_PER_KEY = 8;
 
 interface Entity {
   id: string;
+  scope: string;
   type: string;
   mentions: number;
   /** How many entries use each name, so that a name is deleted with its last entry. */
@@ -32,6 +34,11 @@ function keysOf({ names, type }: Entity): string[] {
   const short = new Set([...names.keys()].flatMap((name) => shortKeysOf(name, type)));
   const full = new Set([...names.keys()].map(keyOf).filter((key) => !short.has(key)));
   return [...full, ...[...short].map((key) => SHORT_FORM_PREFIX + key)];
+}
+
+/** A key as it is stored, so that one scope's names never find another's entities. */
+function keyIn(scope: string, key: string): string {
+  return scope === SHARED ? key : `${scope}\n${key}`;
 }
 
 function longestName({ names }: Entity): string {
@@ -48,7 +55,11 @@ export class EntityResolver {
   readonly #byKey = new Map<string, Set<Entity>>();
   readonly #changed = new Set<Entity>();
 
-  constructor(private readonly change: Change) {}
+  /** Each scope has entities of its own. They are matched and created in `scope`. */
+  constructor(
+    private readonly change: Change,
+    private readonly scope = SHARED,
+  ) {}
 
   async load(ids: string[]): Promise<void> {
     const rows = await this.change.db
@@ -61,9 +72,9 @@ export class EntityResolver {
         [...new Set(ids)].filter((id) => !this.#byId.has(id)),
       )
       .execute();
-    for (const { id, type, mentions, name, names } of rows) {
+    for (const { id, scope, type, mentions, name, names } of rows) {
       const uses = new Map(JSON.parse(names) as [string, number][]);
-      this.#register({ id, type, mentions, names: uses, storedName: name });
+      this.#register({ id, scope, type, mentions, names: uses, storedName: name });
     }
   }
 
@@ -76,7 +87,11 @@ export class EntityResolver {
       .selectFrom('entity_keys')
       .select(['key', 'entity_id'])
       .where('container_id', '=', this.change.container.id)
-      .where('key', 'in', [...new Set(keys)])
+      .where(
+        'key',
+        'in',
+        [...new Set(keys)].map((key) => keyIn(this.scope, key)),
+      )
       .execute();
     const groups = [...groupBy(rows, (row) => row.key).values()];
     await this.load(
@@ -100,7 +115,7 @@ export class EntityResolver {
 
   create(type: string): string {
     const id = newEntryId();
-    this.#register({ id, type, mentions: 0, names: new Map() });
+    this.#register({ id, scope: this.scope, type, mentions: 0, names: new Map() });
     return id;
   }
 
@@ -133,10 +148,11 @@ export class EntityResolver {
 
     const container_id = change.container.id;
     const rows = kept.map((entity): EntityRow => {
-      const { id, type, mentions, names } = entity;
+      const { id, scope, type, mentions, names } = entity;
       return {
         container_id,
         id,
+        scope,
         type,
         mentions,
         name: longestName(entity),
@@ -147,7 +163,11 @@ export class EntityResolver {
     await change.insertMany(
       'entity_keys',
       kept.flatMap((entity) =>
-        keysOf(entity).map((key) => ({ container_id, key, entity_id: entity.id })),
+        keysOf(entity).map((key) => ({
+          container_id,
+          key: keyIn(entity.scope, key),
+          entity_id: entity.id,
+        })),
       ),
     );
     await this.#saveEntries(rows);
@@ -159,8 +179,9 @@ export class EntityResolver {
       this.change,
       rows
         .filter((row) => storedName(row) === undefined)
-        .map(({ id, name, type }) => ({
+        .map(({ id, scope, name, type }) => ({
           id,
+          scope,
           kind: 'entity',
           source: 'system',
           created_at: Date.now(),

@@ -1,0 +1,17 @@
+import { composedText } from './fields.js';
+
+const LONGEST_SCOPE = 200;
+
+/** Keeps an application's users or projects apart in one container. Letter case counts. */
+export const scopeName = composedText
+  .max(LONGEST_SCOPE, `must be at most ${LONGEST_SCOPE} characters`)
+  // An application whose user id came out empty must not get everyone's entries.
+  .refine((text) => text.trim() !== '', 'must not be blank')
+  .refine((text) => !/\p{Cc}/u.test(text), 'must not contain control characters')
+  // No URL can have these as a segment of its path.
+  .refine((text) => text !== '.' && text !== '..', 'must not be "." or ".."');
+
+/** A call honours a scope if its input has this as `scope`. The gate refuses one on all others. */
+export const scopeArgument = scopeName
+  .optional()
+  .describe('A user or project: see only its entries and shared ones, and change only its own.');
