@@ -1,4 +1,11 @@
-import { type Heading, type Outline, outlineMarkdown, type Span } from './markdown-outline.js';
+import {
+  emptyOutline,
+  type Frame,
+  type Heading,
+  type Outline,
+  outlineMarkdown,
+  type Span,
+} from './markdown-outline.js';
 
 export interface Chunk {
   content: string;
@@ -12,6 +19,8 @@ const TARGET_LENGTH = 1200;
  */
 const UNSPLIT_LENGTH = 1600;
 export const MAX_CHUNK_LENGTH = 2000;
+const MAX_OPENING_LENGTH = 1200;
+const MAX_CLOSING_LENGTH = 12;
 
 /** Where to cut, best first. A newline before a lower-case letter is only a line wrap. */
 const BOUNDARIES = [
@@ -40,29 +49,49 @@ export function looksLikeMarkdown(text: string): boolean {
 
 /** Splits a text into trimmed substrings, in order, that together hold all of it. */
 export function chunkText(text: string, options: { markdown: boolean }): Chunk[] {
-  return chunkOutlined(
-    text,
-    options.markdown ? outlineMarkdown(text) : { headings: [], blocks: [] },
-  );
+  const outline = options.markdown ? outlineMarkdown(text) : emptyOutline();
+  return chunkOutlined(text, { ...outline, frames: [] }).map(({ span: _, ...chunk }) => chunk);
 }
 
-export function chunkOutlined(text: string, { headings, blocks }: Outline): Chunk[] {
-  const fitting = blocks.filter((block) => block.end - block.start <= MAX_CHUNK_LENGTH);
-  const spans: Span[] = [];
+/** The same, except that a chunk which starts or ends inside a frame repeats the frame's text. */
+export function chunkOutlined(text: string, outline: Outline): (Chunk & { span: Span })[] {
+  const { headings } = outline;
+  const blocks = outline.blocks.filter((block) => block.end - block.start <= MAX_CHUNK_LENGTH);
+  const frames = outline.frames.filter(
+    ({ opening, closing }) =>
+      opening.length <= MAX_OPENING_LENGTH && closing.length <= MAX_CLOSING_LENGTH,
+  );
+  const closingAt = (end: number): string => spanAround(frames, end)?.closing ?? '';
+  const spans: (Span & { opening: string })[] = [];
   for (let start = skipSpace(text, 0); start < text.length;) {
-    const cut = findCut(text, start, { headings, blocks: fitting });
+    const opening = openingAt(text, start, frames, blocks);
+    let cut = findCut(text, start, { headings, blocks }, opening.length);
+    if (closingAt(cut - 1)) {
+      cut = findCut(text, start, { headings, blocks }, opening.length + MAX_CLOSING_LENGTH);
+    }
     const end = start + text.slice(start, cut).trimEnd().length;
     const last = spans.at(-1);
     const isSmall = last && Math.min(end - start, last.end - last.start) < MIN_LENGTH;
-    if (isSmall && end - last.start <= MAX_CHUNK_LENGTH) last.end = end;
-    else spans.push({ start, end });
+    const joinedLength = isSmall && last.opening.length + end - last.start + closingAt(end).length;
+    if (joinedLength && joinedLength <= MAX_CHUNK_LENGTH) last.end = end;
+    else spans.push({ start, end, opening });
     start = skipSpace(text, cut);
   }
-  return spans.map((span) => {
-    const content = text.slice(span.start, span.end);
+  return spans.map(({ opening, ...span }) => {
+    const content = opening + text.slice(span.start, span.end) + closingAt(span.end);
     const sectionHeader = mainHeading(headings, span)?.title;
-    return sectionHeader === undefined ? { content } : { content, sectionHeader };
+    return sectionHeader === undefined ? { content, span } : { content, sectionHeader, span };
   });
+}
+
+/** What a chunk that starts here repeats. A header goes only above a whole row that fits below it. */
+function openingAt(text: string, start: number, frames: Frame[], blocks: Span[]): string {
+  const frame = spanAround(frames, start);
+  if (!frame || frame.closing) return frame?.opening ?? '';
+  const lineStart = text.slice(Math.max(0, start - 4), start).search(/\n *$/);
+  if (lineStart < 0 || start < frame.start + frame.opening.length) return '';
+  const row = spanAround(blocks, start + 1);
+  return row && frame.opening.length + row.end - start > MAX_CHUNK_LENGTH ? '' : frame.opening;
 }
 
 function skipSpace(text: string, from: number): number {
@@ -72,7 +101,7 @@ function skipSpace(text: string, from: number): number {
 }
 
 /** The index of the first span that starts at or after the position. */
-function firstFrom(spans: Span[], position: number): number {
+export function firstFrom(spans: Span[], position: number): number {
   let low = 0;
   for (let high = spans.length; low < high;) {
     const middle = (low + high) >>> 1;
@@ -82,21 +111,28 @@ function firstFrom(spans: Span[], position: number): number {
   return low;
 }
 
-function spanAround(spans: Span[], position: number): Span | undefined {
+function spanAround<T extends Span>(spans: T[], position: number): T | undefined {
   const span = spans[firstFrom(spans, position) - 1];
   return span && position < span.end ? span : undefined;
 }
 
-function findCut(text: string, start: number, { headings, blocks }: Outline): number {
+/** Where the chunk from `start` ends. `reserved` of its characters are taken by repeated text. */
+function findCut(
+  text: string,
+  start: number,
+  { headings, blocks }: Omit<Outline, 'frames'>,
+  reserved: number,
+): number {
+  const limit = start + MAX_CHUNK_LENGTH - reserved;
   const next = firstFrom(headings, start + MIN_LENGTH);
   const sectionEnd = headings[next]?.start ?? text.length;
-  if (sectionEnd - start <= UNSPLIT_LENGTH) return sectionEnd;
+  if (sectionEnd - start + reserved <= UNSPLIT_LENGTH) return sectionEnd;
 
   // A heading stays with the start of its text, and no tiny chunk is left at the section's end.
   const headingEnd = Math.min(headings[next - 1]?.end ?? 0, start + MIN_LENGTH * 2);
   const from = Math.max(start + MIN_LENGTH, headingEnd + 5);
-  const window = text.slice(from, Math.min(start + MAX_CHUNK_LENGTH, sectionEnd - MIN_LENGTH));
-  const target = start + TARGET_LENGTH;
+  const window = text.slice(from, Math.min(limit, sectionEnd - MIN_LENGTH));
+  const target = start + TARGET_LENGTH - Math.floor(reserved / 2);
   for (const boundary of BOUNDARIES) {
     let best: number | undefined;
     for (const match of window.matchAll(boundary)) {
@@ -106,10 +142,11 @@ function findCut(text: string, start: number, { headings, blocks }: Outline): nu
       if (cut >= target) break;
     }
     if (best !== undefined) return best;
-    if (sectionEnd - start <= MAX_CHUNK_LENGTH) return sectionEnd;
+    if (sectionEnd <= limit) return sectionEnd;
   }
   const block = spanAround(blocks, target);
-  if (block) return block.end - start <= MAX_CHUNK_LENGTH ? block.end : block.start;
+  if (block && block.end <= limit) return block.end;
+  if (block && block.start > start) return block.start;
   return characterStart(text, start, target);
 }
 

@@ -1,12 +1,12 @@
 import { BadItemError } from '../../../common/errors.js';
+import type { Locator } from '../../../contract/tools/locator.js';
 
 /** A chunk of a document, or of the text around a table. */
-export interface TextChunk {
+export interface TextChunk extends Locator {
   kind: 'text';
   content: string;
   contentType: 'text/plain' | 'text/markdown' | 'application/json';
   sectionHeader?: string;
-  page?: number;
 }
 
 /** One record of a data file. */

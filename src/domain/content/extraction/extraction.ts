@@ -50,6 +50,11 @@ export function passwordError(): UnreadableFileError {
   );
 }
 
+/** "1 picture" or "2 pictures". */
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 const MAX_LISTED = 20;
 
 /** "page 2" or "pages 2, 5, 7", cut short when there are many. */

@@ -4,12 +4,20 @@ export const MAX_READING_MINUTES = 10;
 export const MAX_MEMORY_MEGABYTES = 900;
 export const MAX_UNPACKED_MEGABYTES = 500;
 const MAX_ROWS = 2_000_000;
+const MAX_TABLE_CELLS = 5_000_000;
 const MAX_NESTING = 500;
 
 export function checkRowCount(rows: number): void {
   if (rows <= MAX_ROWS) return;
   throw new UnreadableFileError(
     `The file has more than ${MAX_ROWS.toLocaleString('en')} rows, which is the limit. Split it.`,
+  );
+}
+
+export function checkTableSize(cells: number): void {
+  if (cells <= MAX_TABLE_CELLS) return;
+  throw new UnreadableFileError(
+    `A table has more than ${MAX_TABLE_CELLS.toLocaleString('en')} cells, which is the limit.`,
   );
 }
 

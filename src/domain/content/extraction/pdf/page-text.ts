@@ -56,7 +56,7 @@ export function pageText(lines: Line[], style: DocumentStyle): { text: string; o
       text += `${paragraph}\n\n`;
     }
   });
-  return { text, outline: { headings, blocks: [] } };
+  return { text, outline: { headings, blocks: [], frames: [] } };
 }
 
 function toRows(lines: Line[]): Row[] {

@@ -113,9 +113,11 @@ function chunkPages(pages: Page[]): TextChunk[] {
     const { text, outline } = pageText(page.lines, style);
     if (section !== undefined) outline.headings.unshift({ start: 0, end: 0, title: section });
     section = outline.headings.at(-1)?.title;
-    return chunkOutlined(text + page.annotations.join('\n'), outline).map((chunk) => ({
-      ...toTextChunk(chunk, 'text/plain'),
-      page: index + 1,
-    }));
+    return chunkOutlined(text + page.annotations.join('\n'), outline).map(
+      ({ span: _, ...chunk }) => ({
+        ...toTextChunk(chunk, 'text/plain'),
+        page: index + 1,
+      }),
+    );
   });
 }
