@@ -205,10 +205,13 @@ describe('the model store', () => {
     await assert.rejects(prepare(join(folder, 'absent')), /no such folder/);
     await assert.rejects(prepare('acme/tiny', 'reranking'), /not a cross-encoder/);
     delete files['model.safetensors'];
-    await assert.rejects(prepare('acme/tiny'), /embedding: it has no model.safetensors$/);
+    await assert.rejects(
+      prepare('acme/tiny'),
+      /embedding: it has no ONNX build .* and no model.safetensors$/,
+    );
     files['1_Pooling/config.json'] = '{"pooling_mode_max_tokens":true}';
-    await assert.rejects(prepare('acme/tiny'), /only mean and CLS pooling/);
+    await assert.rejects(prepare('acme/tiny'), /no ONNX build .* which its pooling/);
     files['config.json'] = JSON.stringify({ ...CONFIG, model_type: 'mpnet' });
-    await assert.rejects(prepare('acme/tiny'), /only BERT models are supported/);
+    await assert.rejects(prepare('acme/tiny'), /no ONNX build .* which mpnet needs/);
   });
 });

@@ -19,4 +19,6 @@ export interface TextSettings {
   passagePrefix: string;
   /** What a tagger's outputs stand for. */
   labels?: string[];
+  /** Set if the graph is the publisher's, which the runtime has yet to optimize. */
+  isPublishedGraph?: boolean;
 }

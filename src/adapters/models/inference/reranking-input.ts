@@ -11,12 +11,13 @@ export function* pairSequences(
   const queryTokens = model
     .encode(truncateToBytes(query, BLOCK_BYTES / 4))
     .slice(0, Math.floor(model.maxTokens / 4));
-  const first = [model.startToken, ...queryTokens, model.endToken];
-  const room = model.maxTokens - first.length - 1;
+  const [before, between, after] = model.pair;
+  const first = [...before, ...queryTokens, ...between];
+  const room = model.maxTokens - first.length - after.length;
   // Longest first, so that the workers finish together.
   const order = [...passages.entries()].sort(([, a], [, b]) => b.length - a.length);
   for (const [item, passage] of order) {
     const tokens = model.encode(truncateToBytes(passage, BLOCK_BYTES)).slice(0, room);
-    yield { item, ids: [...first, ...tokens, model.endToken], secondStart: first.length };
+    yield { item, ids: [...first, ...tokens, ...after], secondStart: first.length };
   }
 }

@@ -1,10 +1,11 @@
 import { on } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { describeError } from '../../../common/errors.js';
 import { BACKGROUND_PRIORITY, lowerPriority } from '../../../common/priority.js';
-import { PREPARED_FILES } from '../prepared-model.js';
+import { PREPARED_FILES, type TextSettings } from '../prepared-model.js';
 import type { WorkerSettings } from './worker.js';
 import type { Batch, BatchReply, Sequence } from './batch.js';
 
@@ -12,10 +13,15 @@ const { threads, background }: WorkerSettings = workerData;
 const sessions = new Map<string, InferenceSession>();
 
 async function openSession(model: string): Promise<InferenceSession> {
+  const settings: TextSettings = JSON.parse(
+    readFileSync(join(model, PREPARED_FILES.settings), 'utf8'),
+  );
   const session = await InferenceSession.create(join(model, PREPARED_FILES.graph), {
     intraOpNumThreads: threads,
-    // The graph is fused already.
-    graphOptimizationLevel: 'disabled',
+    // Stowage's own graphs are fused already.
+    graphOptimizationLevel: settings.isPublishedGraph ? 'all' : 'disabled',
+    // Its warnings about a published graph are nothing that an operator can act on.
+    logSeverityLevel: 3,
     // A memory pattern would be planned and kept for every length of text.
     enableMemPattern: false,
     extra: { session: { force_spinning_stop: '1' } },
@@ -46,7 +52,7 @@ async function run({ model, sequences }: Batch): Promise<BatchReply> {
     }
     return { outputs };
   } catch (error) {
-    return { error: describeError(error) };
+    return { error: `The model in ${model} failed: ${describeError(error)}` };
   }
 }
 

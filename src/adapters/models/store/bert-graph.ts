@@ -1,14 +1,14 @@
 import type { Architecture } from './model-files.js';
 import type { OnnxGraph } from './onnx-graph.js';
 import { quantizeRows, transpose } from './quantize.js';
-import type { Checkpoint } from './safetensors.js';
+import type { Checkpoint, Weights } from './safetensors.js';
 
 /** Without VNNI, x86 adds pairs of byte products in 16 bits: 2 × 255 × 64 just fits. */
 const WEIGHT_LIMIT = 64;
 /** How ONNX leaves out an optional input. */
 export const OMITTED = '';
 
-/** Adds a BERT checkpoint to a graph. Each method returns the name of the value that it adds. */
+/** Adds a BERT or RoBERTa checkpoint to a graph. A method returns the name of the value it adds. */
 export class Bert {
   constructor(
     protected readonly graph: OnnxGraph,
@@ -23,8 +23,11 @@ export class Bert {
       case 'cls':
         return this.encoder('first token');
       case 'score': {
-        const pooled = await this.floatLinear('pooler.dense', await this.encoder('first token'));
-        return this.floatLinear('classifier', this.graph.apply('Tanh', [pooled]));
+        const [dense, output] = this.architecture.firstPosition
+          ? ['classifier.dense', 'classifier.out_proj']
+          : ['pooler.dense', 'classifier'];
+        const pooled = await this.floatLinear(dense, await this.encoder('first token'));
+        return this.floatLinear(output, this.graph.apply('Tanh', [pooled]));
       }
       case 'tags':
         return this.probabilities('classifier', await this.encoder('every token'));
@@ -39,7 +42,7 @@ export class Bert {
     return this.graph.apply('Softmax', [await this.floatLinear(name, input)]);
   }
 
-  private async encoder(wanted: 'every token' | 'first token'): Promise<string> {
+  protected async encoder(wanted: 'every token' | 'first token'): Promise<string> {
     const { layers } = this.architecture;
     let hidden = await this.embeddings();
     for (let layer = 0; layer < layers; layer++) {
@@ -50,9 +53,9 @@ export class Bert {
     return hidden;
   }
 
-  protected async wordEmbeddings(): Promise<string> {
+  protected async wordEmbeddings(name = 'word_embeddings'): Promise<string> {
     const { graph } = this;
-    const table = await this.checkpoint.read('embeddings.word_embeddings.weight');
+    const table = await this.checkpoint.read(`embeddings.${name}.weight`);
     const { values, scales } = quantizeRows(table, 127);
     const ids = graph.input('ids');
     return graph.apply('Mul', [
@@ -66,9 +69,15 @@ export class Bert {
     const words = await this.wordEmbeddings();
     const lookUp = async (name: string, rows: string): Promise<string> =>
       graph.apply('Gather', [await this.floatWeights(`embeddings.${name}.weight`), rows]);
+    const { firstPosition } = this.architecture;
+    const integer = (value: number): string => graph.constant(Int32Array.of(value));
+    const positions = graph.input('positions');
+    const [rows, segments] = firstPosition
+      ? [graph.apply('Add', [positions, integer(firstPosition)]), integer(0)]
+      : [positions, graph.input('segments')];
     const positionsAndTypes = graph.apply('Add', [
-      await lookUp('position_embeddings', graph.input('positions')),
-      await lookUp('token_type_embeddings', graph.input('segments')),
+      await lookUp('position_embeddings', rows),
+      await lookUp('token_type_embeddings', segments),
     ]);
     return this.addAndNormalize('embeddings', words, positionsAndTypes);
   }
@@ -115,7 +124,8 @@ export class Bert {
 
   /** A linear layer that can be applied to several inputs, with one copy of its weights. */
   protected async projection(name: string): Promise<(input: string) => string> {
-    return this.quantizedProduct(name, await this.floatWeights(`${name}.bias`));
+    const weights = await this.checkpoint.read(`${name}.weight`);
+    return this.quantizedProduct(weights, await this.floatWeights(`${name}.bias`));
   }
 
   /**
@@ -129,13 +139,12 @@ export class Bert {
       graph.constant(Float32Array.of(1)),
     ]);
     const scaled = graph.apply('Div', [input, peaks]);
-    const product = (await this.quantizedProduct(name))(scaled);
+    const product = this.quantizedProduct(await this.checkpoint.read(`${name}.weight`))(scaled);
     const restored = graph.apply('Mul', [product, peaks]);
     return graph.apply('Add', [restored, await this.floatWeights(`${name}.bias`)]);
   }
 
-  private async quantizedProduct(name: string, bias = OMITTED): Promise<(input: string) => string> {
-    const weights = await this.checkpoint.read(`${name}.weight`);
+  protected quantizedProduct(weights: Weights, bias = OMITTED): (input: string) => string {
     const { values, scales } = quantizeRows(weights, WEIGHT_LIMIT);
     const matrix = this.graph.constant(
       transpose(values, scales.length),
@@ -156,7 +165,7 @@ export class Bert {
     return this.graph.apply('Gather', [hidden, first], { axis });
   }
 
-  private async floatWeights(name: string): Promise<string> {
+  protected async floatWeights(name: string): Promise<string> {
     const { values, shape } = await this.checkpoint.read(name);
     return this.graph.constant(values, shape);
   }

@@ -1,6 +1,7 @@
 import { Bert } from './bert-graph.js';
 import { Deberta } from './deberta-graph.js';
 import type { Architecture } from './model-files.js';
+import { ModernBert } from './modern-bert-graph.js';
 import { OnnxGraph } from './onnx-graph.js';
 import type { Checkpoint } from './safetensors.js';
 
@@ -15,7 +16,8 @@ export async function buildGraph(
 ): Promise<void> {
   try {
     const graph = new OnnxGraph();
-    const Encoder = architecture.relativePositions ? Deberta : Bert;
+    const { relativePositions, modern } = architecture;
+    const Encoder = relativePositions ? Deberta : modern ? ModernBert : Bert;
     await graph.save(folder, await new Encoder(graph, checkpoint, architecture).head());
   } finally {
     await checkpoint.close();

@@ -11,7 +11,7 @@ import {
   HttpStatusError,
   type FetchUrl,
 } from '../../http/retrying-fetch.js';
-import { CHECKPOINT, type ModelSource } from './model-source.js';
+import type { ModelSource } from './model-source.js';
 
 const hubUrl = (): string =>
   (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
@@ -74,11 +74,13 @@ function matches(bytes: Buffer, { oid, lfs }: ListFileEntry): boolean {
 }
 
 /** The client's streams keep only an error's message, so this puts the causes into that. */
-const fetchCheckpoint: typeof fetch = (input, init) =>
-  withToken(fetchLarge)(input, init).catch((error: unknown) => {
-    const isMissing = error instanceof HttpStatusError && error.status === 404;
-    throw new Error(isMissing ? `it has no ${CHECKPOINT}` : describeError(error));
-  });
+const fetchWeights =
+  (file: string): typeof fetch =>
+  (input, init) =>
+    withToken(fetchLarge)(input, init).catch((error: unknown) => {
+      const isMissing = error instanceof HttpStatusError && error.status === 404;
+      throw new Error(isMissing ? `it has no ${file}` : describeError(error));
+    });
 
 export function hubSource(
   repo: string,
@@ -108,15 +110,23 @@ export function hubSource(
       }
       return new TextDecoder().decode(bytes);
     },
-    async checkpoint(scratchFolder) {
-      const { oid, size } =
-        (await entryOf(CHECKPOINT))?.lfs ?? (await describeUnlisted(urlOf(CHECKPOINT)));
+    async has(file) {
+      if (await entryOf(file)) return true;
+      const head = withToken(fetchSmall)(urlOf(file), { method: 'HEAD', redirect: 'manual' });
+      const error: unknown = await head.then(() => undefined).catch((cause: unknown) => cause);
+      if (error === undefined) return true;
+      if (!(error instanceof HttpStatusError)) throw error;
+      // If a mirror neither lists its files nor answers HEAD, only the download can tell.
+      return error.status !== 404 && !(await listing);
+    },
+    async fetch(file, scratchFolder) {
+      const { oid, size } = (await entryOf(file))?.lfs ?? (await describeUnlisted(urlOf(file)));
       // The client asks for ranges up to the size, and a server cuts one that ends too late.
-      const blob = await blobOf(CHECKPOINT, size || Number.MAX_SAFE_INTEGER, fetchCheckpoint);
-      const path = join(scratchFolder, CHECKPOINT);
+      const blob = await blobOf(file, size || Number.MAX_SAFE_INTEGER, fetchWeights(file));
+      const path = join(scratchFolder, encodeURIComponent(file));
       await saveRemoteFile(
         {
-          name: CHECKPOINT,
+          name: file,
           sha256: z.hash('sha256').safeParse(oid).data,
           open: async (offset) => ({
             bytes: (offset < blob.size ? blob.slice(offset) : new Blob([])).stream(),

@@ -11,10 +11,42 @@ export interface Architecture {
   head: Head;
   /** Set for DeBERTa. */
   relativePositions?: boolean;
+  /** Above 0 for RoBERTa and XLM-R: the first token's row among the position embeddings. */
+  firstPosition?: number;
+  modern?: ModernBertLayout;
+}
+
+export interface ModernBertLayout {
+  activation: 'gelu' | 'silu';
+  /** Every so many layers, one attends to all tokens. The others see only `localWindow`. */
+  globalEvery: number;
+  localWindow: number;
+  globalTheta: number;
+  localTheta: number;
+  /** The most tokens that the graph takes. */
+  positions: number;
+}
+
+export type Pooling = 'mean' | 'cls' | 'max' | 'last';
+
+/** A linear layer after the pooling. */
+export interface DenseModule {
+  folder: string;
+  hasTanh: boolean;
+}
+
+/** A graph that the model's publisher exported, and what must be added to it. */
+export interface OnnxBuild {
+  file: string;
+  head: Pooling | 'score';
+  dense: DenseModule[];
+  /** Why its token embeddings cannot be made into a vector, unless the graph does that itself. */
+  unsupported?: string;
+  firstPosition: number;
 }
 
 export interface ModelConfig {
-  architecture: Architecture;
+  architecture: Architecture | OnnxBuild;
   settings: TextSettings;
 }
 

@@ -1,38 +1,39 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sha256OfFiles } from '../../../common/file-checksum.js';
 import type { ReadModelFile } from './model-files.js';
 
 export const CHECKPOINT = 'model.safetensors';
-const FILES_THAT_SHAPE_RESULTS = [
-  CHECKPOINT,
-  'tokenizer.json',
-  'vocab.txt',
-  'config.json',
-  'sentence_bert_config.json',
-  'config_sentence_transformers.json',
-  '1_Pooling/config.json',
-];
+/** Where exporters put a model's graph. Full precision comes first, as 8 bits harm some models. */
+const ONNX_FILES = ['model', 'model_quantized', 'model_int8'].flatMap((name) => [
+  `onnx/${name}.onnx`,
+  `${name}.onnx`,
+]);
+
+export interface ModelFiles {
+  read: ReadModelFile;
+  has(file: string): Promise<boolean>;
+}
 
 /** Where a model's published files come from. */
-export interface ModelSource {
-  read: ReadModelFile;
-  /** The path of the checkpoint, which is put into `scratchFolder` if it has to be fetched. */
-  checkpoint(scratchFolder: string): Promise<string>;
+export interface ModelSource extends ModelFiles {
+  /** The path of a large file, which is put into `scratchFolder` if it has to be fetched. */
+  fetch(file: string, scratchFolder: string): Promise<string>;
+}
+
+export async function findOnnxFile(files: ModelFiles): Promise<string | undefined> {
+  for (const file of ONNX_FILES) if (await files.has(file)) return file;
+  return undefined;
 }
 
 export function folderSource(folder: string): ModelSource {
+  const has = async (file: string): Promise<boolean> => existsSync(join(folder, file));
   return {
-    async read(file) {
-      return existsSync(join(folder, file)) ? readFile(join(folder, file), 'utf8') : undefined;
+    has,
+    read: async (file) => ((await has(file)) ? readFile(join(folder, file), 'utf8') : undefined),
+    async fetch(file) {
+      if (!(await has(file))) throw new Error(`it has no ${file}`);
+      return join(folder, file);
     },
-    checkpoint: async () => join(folder, CHECKPOINT),
   };
-}
-
-/** A hash of a local model's files, used in its id where a hub model has its commit. */
-export async function folderRevision(folder: string): Promise<string> {
-  const paths = FILES_THAT_SHAPE_RESULTS.map((file) => join(folder, file));
-  return (await sha256OfFiles(paths.filter((path) => existsSync(path)))).slice(0, 40);
 }

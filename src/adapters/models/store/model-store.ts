@@ -8,8 +8,9 @@ import type { OnDownload } from '../../http/download.js';
 import { withScratchFolder } from '../../http/partial-files.js';
 import { PREPARED_FILES, type Task } from '../prepared-model.js';
 import { recordChecksum, verifyModel, type ModelIdentity, type Verification } from './checksums.js';
+import { folderRevision } from './folder-revision.js';
 import { readModelConfig } from './model-config.js';
-import { folderRevision, folderSource, type ModelSource } from './model-source.js';
+import { CHECKPOINT, folderSource, type ModelSource } from './model-source.js';
 import { openPairCheckpoint, pairDeltaBytes } from './pair-delta.js';
 import { openCheckpoint } from './safetensors.js';
 import { wordPieceTokenizer } from './word-pieces.js';
@@ -123,14 +124,20 @@ export class ModelStore {
     const name = ID.exec(id)?.groups?.name ?? id;
     try {
       const source = await this.#sourceOf(id);
-      const { architecture, settings } = await readModelConfig(name, task, source.read);
+      const { architecture, settings } = await readModelConfig(name, task, source);
       const tokenizer =
         (await source.read('tokenizer.json')) ?? (await wordPieceTokenizer(source.read));
       if (!tokenizer) throw new Error('it has no tokenizer.json');
-      const { buildGraph } = await import('./build-graph.js');
       const open = task === 'pairs' ? openPairCheckpoint : openCheckpoint;
       await this.#publish(folder, async (draft, scratch) => {
-        await buildGraph(await open(await source.checkpoint(scratch)), architecture, draft);
+        const fetchFile = (file: string): Promise<string> => source.fetch(file, scratch);
+        if ('file' in architecture) {
+          const { wrapPublishedGraph } = await import('./published-graph.js');
+          await wrapPublishedGraph(architecture, fetchFile, draft);
+        } else {
+          const { buildGraph } = await import('./build-graph.js');
+          await buildGraph(await open(await fetchFile(CHECKPOINT)), architecture, draft);
+        }
         await fs.writeFile(join(draft, PREPARED_FILES.tokenizer), tokenizer);
         await fs.writeFile(join(draft, PREPARED_FILES.settings), JSON.stringify(settings));
         await recordChecksum(draft, { id, task });

@@ -6,6 +6,7 @@ import {
   ModelProtoSchema,
   TensorProto_DataLocation as DataLocation,
   TensorProto_DataType as DataType,
+  type ModelProto,
   type NodeProtoSchema,
   type TensorProtoSchema,
   type ValueInfoProtoSchema,
@@ -13,6 +14,7 @@ import {
 import { PREPARED_FILES } from '../prepared-model.js';
 
 const PAGE_BYTES = 4096;
+const IR_VERSION = 8n;
 
 /** A bigint is an integer attribute and a number a float. */
 type Attributes = Record<string, bigint | bigint[] | number>;
@@ -24,6 +26,9 @@ export class OnnxGraph {
   readonly #inputs: MessageInitShape<typeof ValueInfoProtoSchema>[] = [];
   readonly #weights: Uint8Array[] = [];
   #weightBytes = 0;
+
+  /** A `base` is included whole, except that its inputs and outputs become plain values. */
+  constructor(private readonly base?: ModelProto) {}
 
   /** An input of one integer per token. */
   input(name: string): string {
@@ -41,17 +46,13 @@ export class OnnxGraph {
       values.byteOffset,
       values.byteLength,
     );
-    this.#constants.push({
-      name,
-      dims: shape.map(BigInt),
-      dataType: dataTypeOf(values),
-      ...(bytes.length < PAGE_BYTES ? { rawData: bytes } : this.#storeExternally(bytes)),
-    });
+    const dims = shape.map(BigInt);
+    this.#constants.push({ name, dims, dataType: dataTypeOf(values), ...this.#store(bytes) });
     return name;
   }
 
   /** Adds an operator, such as `Add` or `com.microsoft:Gelu`. */
-  apply(operator: string, input: string[], attributes: Attributes = {}): string {
+  apply(operator: string, input: string[], attributes: Attributes = {}, output?: string): string {
     const [opType, domain] = operator.split(':').reverse();
     const name = `${opType}${this.#nodes.length}`;
     const attribute = Object.entries(attributes).map(([key, value]) => {
@@ -59,24 +60,33 @@ export class OnnxGraph {
       if (typeof value === 'bigint') return { name: key, type: AttributeType.INT, i: value };
       return { name: key, type: AttributeType.FLOAT, f: value };
     });
-    this.#nodes.push({ name, opType, domain, input, output: [name], attribute });
-    return name;
+    this.#nodes.push({ name, opType, domain, input, output: [output ?? name], attribute });
+    return output ?? name;
   }
 
   toFloat(value: string): string {
     return this.apply('Cast', [value], { to: BigInt(DataType.FLOAT) });
   }
 
+  toInt64(value: string): string {
+    return this.apply('Cast', [value], { to: BigInt(DataType.INT64) });
+  }
+
   async save(folder: string, output: string): Promise<void> {
+    const { base } = this;
+    for (const { $typeName: _, ...tensor } of base?.graph?.initializer ?? []) {
+      this.#constants.push({ ...tensor, ...this.#store(tensor.rawData) });
+    }
     const model = create(ModelProtoSchema, {
-      irVersion: 8n,
-      opsetImport: [
+      irVersion: base && base.irVersion > IR_VERSION ? base.irVersion : IR_VERSION,
+      functions: base?.functions,
+      opsetImport: base?.opsetImport ?? [
         { domain: '', version: 17n },
         { domain: 'com.microsoft', version: 1n },
       ],
       graph: {
         name: 'model',
-        node: this.#nodes,
+        node: [...(base?.graph?.node ?? []), ...this.#nodes],
         initializer: this.#constants,
         input: this.#inputs,
         output: [valueInfo(output, DataType.FLOAT)],
@@ -87,8 +97,9 @@ export class OnnxGraph {
     await writeFile(join(folder, PREPARED_FILES.weights), this.#weights);
   }
 
-  /** Stores a tensor in the weights file. ONNX Runtime memory-maps that, so sessions share it. */
-  #storeExternally(bytes: Uint8Array): { dataLocation: DataLocation; externalData: KeyValue[] } {
+  /** A large tensor goes to the weights file. ONNX Runtime memory-maps that, so sessions share it. */
+  #store(bytes: Uint8Array<ArrayBuffer>): Storage {
+    if (bytes.length < PAGE_BYTES) return { rawData: bytes.length > 0 ? bytes : undefined };
     const place = {
       location: PREPARED_FILES.weights,
       offset: this.#weightBytes,
@@ -98,15 +109,17 @@ export class OnnxGraph {
     this.#weights.push(bytes, padding);
     this.#weightBytes += bytes.length + padding.length;
     return {
+      rawData: undefined,
       dataLocation: DataLocation.EXTERNAL,
       externalData: Object.entries(place).map(([key, value]) => ({ key, value: String(value) })),
     };
   }
 }
 
-interface KeyValue {
-  key: string;
-  value: string;
+interface Storage {
+  rawData: Uint8Array<ArrayBuffer> | undefined;
+  dataLocation?: DataLocation;
+  externalData?: { key: string; value: string }[];
 }
 
 function dataTypeOf(values: ArrayBufferView): DataType {

@@ -35,12 +35,17 @@ function halvesToFloats(buffer: ArrayBuffer): Float32Array {
   return values;
 }
 
+/** A bfloat16 is the upper half of a float32. */
+function bfloatsToFloats(buffer: ArrayBuffer): Float32Array {
+  const bits = new Uint32Array(new Uint16Array(buffer));
+  for (let i = 0; i < bits.length; i++) bits[i]! <<= 16;
+  return new Float32Array(bits.buffer);
+}
+
 const DECODERS: Record<string, (buffer: ArrayBuffer) => Float32Array> = {
   F32: (buffer) => new Float32Array(buffer),
   F16: halvesToFloats,
-  // A bfloat16 is the upper half of a float32.
-  BF16: (buffer) =>
-    new Float32Array(Uint32Array.from(new Uint16Array(buffer), (half) => half << 16).buffer),
+  BF16: bfloatsToFloats,
 };
 
 /** Opens a checkpoint to read one tensor at a time, so that it is never all in memory. */
@@ -82,7 +87,7 @@ export async function openCheckpoint(path: string): Promise<Checkpoint> {
 /** Strips the prefix that checkpoints with a head add, and renames early BERT's gamma and beta. */
 function normalizeTensorName(name: string): string {
   return name
-    .replace(/^(deberta|bert)\./, '')
+    .replace(/^(deberta|roberta|bert|model)\./, '')
     .replace(/\.gamma$/, '.weight')
     .replace(/\.beta$/, '.bias');
 }
