@@ -4,9 +4,8 @@ import type { PROVENANCE_TYPES } from '../../core/entries/edges.js';
 export interface Mention {
   /** As the text spells it. */
   name: string;
-  type: string;
-  /** If false, the name may resolve to an entity of another type. */
-  isTypeCertain: boolean;
+  /** The types that it may have in this text, likeliest first. */
+  types: [string, ...string[]];
 }
 
 export interface EntityFindings {

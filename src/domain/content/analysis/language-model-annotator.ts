@@ -6,7 +6,7 @@ import type { BackgroundWork } from '../../../adapters/models/models.js';
 import { MINUTE } from '../../../common/time.js';
 import { PROVENANCE_TYPES } from '../../core/entries/edges.js';
 import { STORABLE_NAME } from './entities/names.js';
-import type { ComparedTexts, EntityFindings, Annotator, Verdict } from './annotator.js';
+import type { ComparedTexts, EntityFindings, Annotator, Mention, Verdict } from './annotator.js';
 
 const CONCURRENT_REQUESTS = 2;
 const TIMEOUT = 2 * MINUTE;
@@ -54,11 +54,7 @@ function validEntities(
 ): EntityFindings {
   const mentions = answer.entities
     .filter(({ name, type }) => STORABLE_NAME.test(name) && text.includes(name) && TYPE.test(type))
-    .map(({ name, type }) => ({
-      name,
-      type: normalizeType(type.trim(), knownTypes),
-      isTypeCertain: true,
-    }));
+    .map(({ name, type }): Mention => ({ name, types: [normalizeType(type.trim(), knownTypes)] }));
   return {
     mentions,
     relations: answer.relations.filter(({ relation }) => RELATION.test(relation)),

@@ -1,6 +1,6 @@
 import type { EntityRelationRow } from '../../../../adapters/database/analysis-tables.js';
 import type { EdgeRow, EntryRow } from '../../../../adapters/database/tables.js';
-import { groupBy, indexBy } from '../../../../common/collections.js';
+import { groupBy, indexBy, toBatches } from '../../../../common/collections.js';
 import type { Change } from '../../../core/containers/change.js';
 import { deleteCounted } from '../../../core/containers/storage.js';
 import {
@@ -9,62 +9,40 @@ import {
   findEnds,
   insertEdges,
   newEdge,
-  type End,
 } from '../../../core/entries/edges.js';
-import type { EntityFindings, Mention } from '../annotator.js';
-import { deleteEntityRows, EntityResolver } from './entity-resolver.js';
-import { keyOf, mayBeShort, PERSON, shortKeysOf } from './names.js';
+import type { Mention } from '../annotator.js';
+import { groupAliases } from './aliases.js';
+import { deleteEntityRows, EntityResolver, type ContestedName } from './entity-resolver.js';
+import { readMention, type MentionProperties } from './mention-edges.js';
+import { PERSON } from './names.js';
+import { entriesUsing, storedFindings, type EntryFindings } from './stored-findings.js';
 
-const MAX_NAMES_PER_ENTRY = 64;
+/** How many entries have their stored mentions resolved again at once. */
+const REVISITED_AT_ONCE = 64;
 
 type EntryRef = Pick<EntryRow, 'id' | 'revision'>;
 type Ends = Pick<EntityRelationRow, 'from_id' | 'to_id'>;
 
 const pairOf = ({ from_id, to_id }: Ends): string => `${from_id} ${to_id}`;
 
-/** Groups one entry's mentions by the entity that they refer to, with the full name first. */
-function groupAliases(all: Mention[]): Mention[][] {
-  const named = [...groupBy(all, (mention) => mention.name).values()]
-    .map((same) => same.find((mention) => mention.isTypeCertain) ?? same[0]!)
-    .filter(({ name }) => keyOf(name) !== '')
-    .slice(0, MAX_NAMES_PER_ENTRY);
-  const spellings = groupBy(named, ({ name }) => keyOf(name));
-  const longerForms = groupBy(
-    [...spellings].flatMap(([key, [mention]]) =>
-      shortKeysOf(mention!.name, mention!.type).map((short) => ({
-        short,
-        key,
-        type: mention!.type,
-      })),
-    ),
-    ({ short }) => short,
-  );
-  for (const [key, group] of spellings) {
-    const { name, type, isTypeCertain } = group[0]!;
-    const [longer, ...others] = longerForms.get(key) ?? [];
-    const fits =
-      longer && (longer.type === type || !isTypeCertain) && mayBeShort(name, longer.type);
-    if (!fits || others.length > 0) continue;
-    spellings.get(longer.key)!.push(...group);
-    spellings.delete(key);
-  }
-  return [...spellings.values()];
-}
-
-/** The ids of the entities that one entry mentions, with the names it uses for each. */
-function resolve(resolver: EntityResolver, mentions: Mention[]): Map<string, string[]> {
-  const namesById = new Map<string, string[]>();
+/** The entities that one entry mentions, by id, with the names it uses for each. */
+function resolve(resolver: EntityResolver, mentions: Mention[]): Map<string, MentionProperties> {
+  const byId = new Map<string, Required<MentionProperties>>();
   for (const group of groupAliases(mentions)) {
-    const { type } = group[0]!;
+    const full = group[0]!;
     // An organization is also looked up by its initials. A person is not: a known "Sam" may be
     // another.
-    const lookups = type === PERSON ? group.slice(0, 1) : group;
+    const lookups = full.types[0] === PERSON ? [full] : group;
     const id =
-      lookups.map((mention) => resolver.find(mention)).find(Boolean) ?? resolver.create(type);
-    namesById.set(id, [...(namesById.get(id) ?? []), ...group.map(({ name }) => name)]);
+      lookups.map((mention) => resolver.find(mention)).find(Boolean) ?? resolver.create(full);
+    const known = byId.get(id);
+    const names = [...new Set([...(known?.names ?? []), ...group.map(({ name }) => name)])];
+    if (known) resolver.count(id, known.names, -1);
+    else resolver.vote(id, full);
+    resolver.count(id, names, 1);
+    byId.set(id, { names, types: known?.types ?? full.types });
   }
-  for (const [id, names] of namesById) resolver.count(id, names, 1);
-  return namesById;
+  return byId;
 }
 
 /**
@@ -84,7 +62,7 @@ async function retract(
   if (mentions.length === 0) return [];
   await resolver.load(mentions.map((edge) => edge.to_id));
   for (const { to_id, properties } of mentions) {
-    resolver.count(to_id, (JSON.parse(properties) as { names: string[] }).names, -1);
+    resolver.count(to_id, readMention(properties).names, -1);
   }
   return deleteCounted(
     change,
@@ -127,16 +105,11 @@ async function refreshRelations(change: Change, pairs: Ends[]): Promise<void> {
   await insertEdges(change, edges);
 }
 
-type Findings = { entry: End; found: EntityFindings }[];
-
-/** Stores what was found in these entries, in place of what was found in them before. */
-export async function saveEntities(change: Change, findings: Findings): Promise<void> {
-  for (const [scope, ofScope] of groupBy(findings, ({ entry }) => entry.scope)) {
-    await saveInScope(change, scope, ofScope);
-  }
-}
-
-async function saveInScope(change: Change, scope: string, findings: Findings): Promise<void> {
+async function replaceFindings(
+  change: Change,
+  scope: string,
+  findings: EntryFindings[],
+): Promise<ContestedName[]> {
   const container_id = change.container.id;
   const resolver = new EntityResolver(change, scope);
   const retracted = await retract(
@@ -149,11 +122,12 @@ async function saveInScope(change: Change, scope: string, findings: Findings): P
   const edges: EdgeRow[] = [];
   const relations: EntityRelationRow[] = [];
   for (const { entry, found } of findings) {
-    const idByName = new Map<string, string>();
-    for (const [to_id, names] of resolve(resolver, found.mentions)) {
-      const properties = JSON.stringify({ names });
+    const idByName = new Map<string, string | undefined>();
+    for (const [to_id, mention] of resolve(resolver, found.mentions)) {
+      const properties = JSON.stringify(mention);
       edges.push(newEdge(change, entry, { type: 'mentions', to_id, properties }));
-      for (const name of names) idByName.set(name, to_id);
+      // A name that the entry uses for two entities relates neither.
+      for (const name of mention.names) idByName.set(name, idByName.has(name) ? undefined : to_id);
     }
     const stated = found.relations.flatMap(({ from, relation, to }) => {
       const [from_id, to_id] = [idByName.get(from), idByName.get(to)];
@@ -173,6 +147,20 @@ async function saveInScope(change: Change, scope: string, findings: Findings): P
   await insertEdges(change, edges);
   await change.insertMany('entity_relations', relations);
   await refreshRelations(change, [...retracted, ...relations]);
+  return resolver.contestedNames();
+}
+
+/**
+ * Stores what was found in these entries, in place of what was found in them before. Earlier
+ * mentions that a new name bears on are resolved again, so the order of entries does not matter.
+ */
+export async function saveEntities(change: Change, findings: EntryFindings[]): Promise<void> {
+  for (const [scope, ofScope] of groupBy(findings, ({ entry }) => entry.scope)) {
+    const contested = await replaceFindings(change, scope, ofScope);
+    for (const ids of toBatches(await entriesUsing(change, contested), REVISITED_AT_ONCE)) {
+      await replaceFindings(change, scope, await storedFindings(change, ids));
+    }
+  }
 }
 
 /** Removes the mentions and relations of entries that are about to be deleted. */

@@ -12,7 +12,8 @@ import {
   updateEntry,
 } from '../../../core/entries/entry-rows.js';
 import type { Mention } from '../annotator.js';
-import { keyOf, mayBeShort, shortKeysOf } from './names.js';
+import { prevailingType, typeGiven } from './mention-edges.js';
+import { keyOf, mayBeShort, mayShareName, normalizeName, PERSON, shortKeysOf } from './names.js';
 
 /** Distinguishes the key of a short form from that of a full name. */
 const SHORT_FORM_PREFIX = '~';
@@ -26,11 +27,22 @@ interface Entity {
   mentions: number;
   /** How many entries use each name, so that a name is deleted with its last entry. */
   names: Map<string, number>;
+  /** The keys under which it is registered. */
+  keys: string[];
+  /** The types that this change's mentions give it. */
+  votes: string[];
   /** Undefined until it is stored. */
-  storedName?: string;
+  stored?: { name: string; type: string; keys: string[] };
 }
 
-function keysOf({ names, type }: Entity): string[] {
+/** The mentions of one entity by one key, which a newer entity of this type may fit better. */
+export interface ContestedName {
+  entityId: string;
+  key: string;
+  type: string;
+}
+
+function keysOf({ names, type }: Pick<Entity, 'names' | 'type'>): string[] {
   const short = new Set([...names.keys()].flatMap((name) => shortKeysOf(name, type)));
   const full = new Set([...names.keys()].map(keyOf).filter((key) => !short.has(key)));
   return [...full, ...[...short].map((key) => SHORT_FORM_PREFIX + key)];
@@ -41,8 +53,14 @@ function keyIn(scope: string, key: string): string {
   return scope === SHARED ? key : `${scope}\n${key}`;
 }
 
-function longestName({ names }: Entity): string {
-  return [...names.keys()].reduce((best, name) => (name.length > best.length ? name : best));
+/** The longest name. Among its spellings, one with capitals, and then the most used. */
+function displayName({ names }: Entity): string {
+  const letters = (name: string): number => name.replace(/[^\p{L}\p{N}]/gu, '').length;
+  const hasCapital = (name: string): number => Number(/\p{Lu}/u.test(name));
+  return [...names].sort(
+    ([a, aUses], [b, bUses]) =>
+      letters(b) - letters(a) || hasCapital(b) - hasCapital(a) || bUses - aUses,
+  )[0]![0];
 }
 
 function describe(name: string, type: string): { content: string; properties: string } {
@@ -74,14 +92,20 @@ export class EntityResolver {
       .execute();
     for (const { id, scope, type, mentions, name, names } of rows) {
       const uses = new Map(JSON.parse(names) as [string, number][]);
-      this.#register({ id, scope, type, mentions, names: uses, storedName: name });
+      const stored = { name, type, keys: keysOf({ names: uses, type }) };
+      this.#register({ id, scope, type, mentions, names: uses, keys: [], votes: [], stored });
     }
   }
 
-  /** Loads every entity that these mentions may refer to. */
+  /** Loads every entity that these mentions may refer to, or share a short form with. */
   async loadMatching(mentions: Mention[]): Promise<void> {
     const keys = mentions
-      .map(({ name }) => keyOf(name))
+      .flatMap(({ name, types }) => [
+        keyOf(name),
+        // Version 0.2.0 stored keys with spaces.
+        normalizeName(name),
+        ...types.flatMap((type) => shortKeysOf(name, type)),
+      ])
       .flatMap((key) => [key, SHORT_FORM_PREFIX + key]);
     const rows = await this.change.db
       .selectFrom('entity_keys')
@@ -100,23 +124,51 @@ export class EntityResolver {
   }
 
   /** The id of the entity that a mention refers to. An ambiguous short form has none. */
-  find({ name, type, isTypeCertain }: Mention): string | undefined {
+  find({ name, types }: Mention): string | undefined {
     const key = keyOf(name);
-    const exact = [...(this.#byKey.get(key) ?? [])];
-    const sameType = exact.find((entity) => entity.type === type);
-    if (sameType) return sameType.id;
-    const longer = [...(this.#byKey.get(SHORT_FORM_PREFIX + key) ?? [])].filter(
-      (entity) => (entity.type === type || !isTypeCertain) && mayBeShort(name, entity.type),
-    );
-    // Jordan the person is not Jordan the place, but longer names rarely coincide.
-    const fitting = exact.length > 0 && (!isTypeCertain || key.includes(' ')) ? exact : longer;
-    return fitting.length === 1 ? fitting[0]!.id : undefined;
+    const exact = this.#holders(key);
+    for (const type of types) {
+      const longer = this.#holders(SHORT_FORM_PREFIX + key).filter(
+        (entity) =>
+          mayBeShort(name, entity.type) &&
+          (type === PERSON ? entity.type === PERSON : mayShareName(name, type, entity.type)),
+      );
+      if (longer.length === 1) return longer[0]!.id;
+      // An entity whose mentions were all retracted is no evidence for its type.
+      const same = exact.find((entity) => entity.type === type && entity.mentions > 0);
+      if (same) return same.id;
+      if (longer.length > 1) break;
+    }
+    const fitting =
+      exact.find((entity) => entity.type === types[0]) ??
+      exact.find((entity) => mayShareName(name, types[0], entity.type));
+    return fitting?.id;
   }
 
-  create(type: string): string {
+  /** An entity for a new name. A person known so far by a part of it keeps their id. */
+  create({ name, types: [type] }: Mention): string {
+    const known = (type === PERSON ? shortKeysOf(name, type) : [])
+      .filter((key) => this.#holders(SHORT_FORM_PREFIX + key).length === 0)
+      .flatMap((key) => this.#holders(key))
+      .find((entity) => entity.type === PERSON && entity.keys.length === 1);
+    if (known) return known.id;
     const id = newEntryId();
-    this.#register({ id, scope: this.scope, type, mentions: 0, names: new Map() });
+    this.#register({
+      id,
+      scope: this.scope,
+      type,
+      mentions: 0,
+      names: new Map(),
+      keys: [],
+      votes: [],
+    });
     return id;
+  }
+
+  /** Records the type that a mention gives its entity. */
+  vote(id: string, { types }: Mention): void {
+    const entity = this.#byId.get(id)!;
+    entity.votes.push(typeGiven(types, entity.type));
   }
 
   /** Adds one entry's mention, under these names, to the entity's counts, or subtracts it. */
@@ -133,8 +185,10 @@ export class EntityResolver {
     const { change } = this;
     const changed = [...this.#changed];
     const kept = changed.filter((entity) => entity.mentions > 0);
-    for (const { names } of kept) {
-      for (const [name, uses] of names) if (uses <= 0) names.delete(name);
+    for (const entity of kept) {
+      for (const [name, uses] of entity.names) if (uses <= 0) entity.names.delete(name);
+      entity.type = await prevailingType(change, entity);
+      this.#register(entity);
     }
     const goneIds = changed.filter((entity) => entity.mentions <= 0).map(({ id }) => id);
     if (goneIds.length > 0) {
@@ -155,7 +209,7 @@ export class EntityResolver {
         scope,
         type,
         mentions,
-        name: longestName(entity),
+        name: displayName(entity),
         names: JSON.stringify([...names]),
       };
     });
@@ -163,7 +217,7 @@ export class EntityResolver {
     await change.insertMany(
       'entity_keys',
       kept.flatMap((entity) =>
-        keysOf(entity).map((key) => ({
+        entity.keys.map((key) => ({
           container_id,
           key: keyIn(entity.scope, key),
           entity_id: entity.id,
@@ -173,12 +227,32 @@ export class EntityResolver {
     await this.#saveEntries(rows);
   }
 
+  /** The names that may belong to another entity, now that these have been saved. */
+  contestedNames(): ContestedName[] {
+    return [...this.#changed].flatMap((entity) =>
+      entity.keys
+        .filter((key) => entity.mentions > 0 && !entity.stored?.keys.includes(key))
+        .flatMap((gained) => this.#contest(entity, gained)),
+    );
+  }
+
+  #contest(newcomer: Entity, gained: string): ContestedName[] {
+    // A third Sam changes nothing: "Sam" was ambiguous already.
+    const before = this.#holders(gained).filter(({ stored }) => stored?.keys.includes(gained));
+    if (before.length > 1) return [];
+    const key = gained.replace(SHORT_FORM_PREFIX, '');
+    return [...this.#holders(key), ...this.#holders(SHORT_FORM_PREFIX + key)]
+      .filter((other) => other !== newcomer)
+      .filter(({ names }) => [...names.keys()].some((name) => keyOf(name) === key))
+      .map(({ id }) => ({ entityId: id, key, type: newcomer.type }));
+  }
+
   async #saveEntries(rows: EntityRow[]): Promise<void> {
-    const storedName = ({ id }: EntityRow): string | undefined => this.#byId.get(id)!.storedName;
+    const storedOf = ({ id }: EntityRow): Entity['stored'] => this.#byId.get(id)!.stored;
     await insertRows(
       this.change,
       rows
-        .filter((row) => storedName(row) === undefined)
+        .filter((row) => !storedOf(row))
         .map(({ id, scope, name, type }) => ({
           id,
           scope,
@@ -189,14 +263,21 @@ export class EntityResolver {
         })),
     );
     for (const row of rows) {
-      if ((storedName(row) ?? row.name) === row.name) continue;
+      const { name, type } = storedOf(row) ?? row;
+      if (name === row.name && type === row.type) continue;
       await updateEntry(this.change, row.id, describe(row.name, row.type));
     }
   }
 
+  #holders(key: string): Entity[] {
+    return [...(this.#byKey.get(key) ?? [])];
+  }
+
   #register(entity: Entity): void {
     this.#byId.set(entity.id, entity);
-    for (const key of keysOf(entity)) {
+    for (const key of entity.keys) this.#byKey.get(key)!.delete(entity);
+    entity.keys = keysOf(entity);
+    for (const key of entity.keys) {
       this.#byKey.set(key, (this.#byKey.get(key) ?? new Set()).add(entity));
     }
   }

@@ -5,12 +5,10 @@ import type {
 } from '../../../../adapters/models/models.js';
 import { wordSet } from '../english.js';
 import type { EntityFindings } from '../annotator.js';
-import { PERSON, STORABLE_NAME } from './names.js';
+import { ORGANIZATION, PERSON, STORABLE_NAME, THING } from './names.js';
 import { statedRelations, type MentionSpan } from './stated-relations.js';
 
-/** Products, events, works and the like. */
-const THING = 'Thing';
-const TYPES: Record<string, string> = { PER: PERSON, ORG: 'Organization', LOC: 'Place' };
+const TYPES: Record<string, string> = { PER: PERSON, ORG: ORGANIZATION, LOC: 'Place' };
 
 const MIN_NAME_CONFIDENCE = 0.9;
 const MIN_TYPE_CONFIDENCE = 0.95;
@@ -41,7 +39,8 @@ function mentionOf(text: string, tagged: EntitySpan): MentionSpan[] {
     type === THING && (ADJECTIVE.test(name) || tagged.labelConfidence < MIN_NAME_CONFIDENCE);
   if (!isName || isInCode || isVague || !STORABLE_NAME.test(name)) return [];
   const isTypeCertain = type !== THING && tagged.labelConfidence >= MIN_TYPE_CONFIDENCE;
-  return [{ name, type, isTypeCertain, start, end }];
+  const others = isTypeCertain ? [] : Object.values(TYPES).filter((other) => other !== type);
+  return [{ name, types: [type, ...others], start, end }];
 }
 
 export async function findEntitiesLocally(
