@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { composedText } from './fields.js';
 
 const LONGEST_SCOPE = 200;
@@ -14,4 +15,9 @@ export const scopeName = composedText
 /** A call honours a scope if its input has this as `scope`. The gate refuses one on all others. */
 export const scopeArgument = scopeName
   .optional()
-  .describe('A user or project: see only its entries and shared ones, and change only its own.');
+  .describe(
+    'Only if you were given one: the user or project to act for. Sees its entries and shared ones.',
+  );
+
+/** In a result. */
+export const shownScope = z.string().optional().describe('Absent if it is shared.');

@@ -6,6 +6,7 @@ import {
   assertLikeNaiveSearch,
   batch,
   doc,
+  isInScope,
   newScope,
   query,
   range,
@@ -216,12 +217,17 @@ export function searchIndexContract({ open, lose, runs }) {
       terms: text.map(termsOf),
       vectors: fc.array(vector, { maxLength: 3 }),
       duplicateKey: some(...range(12).map(String)),
+      scope: some(undefined, '', 'ana', 'Ana'),
       createdAt: fc.nat(5),
       objectId: some(undefined, 'o', 'p'),
       location: some(undefined, BERLIN, FIJI),
     });
     const filter = fc.oneof(
       fc.constant({}),
+      {
+        weight: 3,
+        arbitrary: fc.record({ scope: some('', 'ana', 'bo'), withoutShared: fc.boolean() }),
+      },
       ...Object.entries({
         ...labels,
         after: fc.nat(5),
@@ -256,6 +262,11 @@ export function searchIndexContract({ open, lose, runs }) {
         assert.deepEqual(await index.termStatistics(scope, ['fig']), {
           documents: model.size,
           frequencies: new Map([['fig', holders]]),
+        });
+        const visible = documents.filter((each) => isInScope(each, asked.filter));
+        assert.deepEqual(await index.termStatistics(scope, ['fig'], asked.filter), {
+          documents: visible.length,
+          frequencies: new Map([['fig', visible.filter(({ terms }) => terms.has('fig')).length]]),
         });
         assertLikeNaiveSearch(await index.candidates(scope, asked), documents, asked);
       }

@@ -37,8 +37,13 @@ export async function stored(index, scope) {
   return ascending(pages.flat());
 }
 
-function passes(document, { tags = [], source, after, before, objectIds, within }) {
+export function isInScope({ scope: own = '' }, { scope, withoutShared }) {
+  return scope === undefined || own === scope || (own === '' && !withoutShared);
+}
+
+function passes(document, { tags = [], source, after, before, objectIds, within, ...rest }) {
   return (
+    isInScope(document, rest) &&
     tags.every((tag) => document.tags.includes(tag)) &&
     (source === undefined || document.source === source) &&
     document.createdAt >= (after ?? -Infinity) &&

@@ -24,16 +24,16 @@ const FILE_OVERHEAD = 4096;
 const DEFINITIONS = {
   entries: {
     overhead: 600,
-    weights: { content: 1, fields: 1, source: 3, tags: 1, properties: 1 },
+    weights: { content: 1, fields: 1, source: 3, tags: 1, properties: 1, scope: 5 },
     // Only searchable entries have this key. Their terms can take several times their text.
     extra: { when: 'duplicate_key', weights: { content: 2, fields: 2 } },
   },
   entry_tags: { overhead: 100, weights: { tag: 2 } },
   embeddings: { overhead: 0, weights: { vectors: 2 } },
-  edges: { overhead: 350, weights: { type: 4, properties: 1 } },
+  edges: { overhead: 350, weights: { type: 4, properties: 1, scope: 1 } },
   rejected_edges: { overhead: 300, weights: {} },
   lookups: { overhead: 250, weights: { type: 4 } },
-  entities: { overhead: 200, weights: { name: 1, names: 1 } },
+  entities: { overhead: 200, weights: { name: 1, names: 1, scope: 2 } },
   entity_keys: { overhead: 150, weights: { key: 3 } },
   entity_relations: { overhead: 350, weights: { relation: 1 } },
   // One page of the derived SQL database.
@@ -63,10 +63,10 @@ function byteLengthSql(column: string): string {
   return `cast(coalesce(octet_length("${column}"), 0) as bigint)`;
 }
 
-function weighSql(weights: Weights<AnyRow>): string {
-  const terms = Object.entries(weights).map(
-    ([column, weight]) => `${weight} * ${byteLengthSql(column)}`,
-  );
+function weighSql(weights: Weights<AnyRow>, lacking: string[]): string {
+  const terms = Object.entries(weights)
+    .filter(([column]) => !lacking.includes(column))
+    .map(([column, weight]) => `${weight} * ${byteLengthSql(column)}`);
   return terms.join(' + ') || '0';
 }
 
@@ -83,28 +83,28 @@ export function sizeOfRow<Table extends keyof Tables>(table: Table, row: Tables[
   return overhead + (weigh(weights, columns) + more) * (1 + repeats);
 }
 
-/** `sizeOfRow`, as SQL. */
-export function rowSize(table: CountedTable): RawBuilder<number> {
+/** `sizeOfRow`, as SQL. `lacking` names the columns that a migration has yet to add. */
+export function rowSize(table: CountedTable, lacking: string[] = []): RawBuilder<number> {
   if (table === 'files') {
     return sql.raw(`(case when deleted_at is null then ${FILE_OVERHEAD} + size else 0 end)`);
   }
   const { overhead, weights, extra, repeatedBy } = SIZES.get(table)!;
   const more = extra
-    ? `case when "${extra.when}" is null then 0 else ${weighSql(extra.weights)} end`
+    ? `case when "${extra.when}" is null then 0 else ${weighSql(extra.weights, lacking)} end`
     : 0;
   const repeats = repeatedBy ? `${byteLengthSql(repeatedBy)} / ${REPEAT_BYTES}` : 0;
-  return sql.raw(`(${overhead} + (${weighSql(weights)} + ${more}) * (1 + ${repeats}))`);
+  return sql.raw(`(${overhead} + (${weighSql(weights, lacking)} + ${more}) * (1 + ${repeats}))`);
 }
 
 /** An aggregate: the size of all the selected rows. */
-export function sumOfSizes(table: CountedTable): RawBuilder<number> {
-  return sql`cast(coalesce(sum(${rowSize(table)}), 0) as bigint)`;
+export function sumOfSizes(table: CountedTable, lacking?: string[]): RawBuilder<number> {
+  return sql`cast(coalesce(sum(${rowSize(table, lacking)}), 0) as bigint)`;
 }
 
-function storedBytesIn(tables: CountedTable[]): RawBuilder<number> {
+function storedBytesIn(tables: CountedTable[], lacking?: string[]): RawBuilder<number> {
   const sums = tables.map(
     (table) =>
-      sql`(select ${sumOfSizes(table)} from ${sql.id(table)} where container_id = containers.id)`,
+      sql`(select ${sumOfSizes(table, lacking)} from ${sql.id(table)} where container_id = containers.id)`,
   );
   return sql`${sql.join(sums, sql` + `)}`;
 }
@@ -113,17 +113,20 @@ function storedBytesIn(tables: CountedTable[]): RawBuilder<number> {
 export const EXPECTED_STORED_BYTES = storedBytesIn([...SIZES.keys(), 'files'] as CountedTable[]);
 
 /** The same for migration 012, over the tables that exist when it runs. This list never changes. */
-export const STORED_BYTES = storedBytesIn([
-  'entries',
-  'entry_tags',
-  'embeddings',
-  'edges',
-  'lookups',
-  'entities',
-  'entity_keys',
-  'entity_relations',
-  'objects',
-  'profiles',
-  'idempotency_keys',
-  'files',
-]);
+export const STORED_BYTES = storedBytesIn(
+  [
+    'entries',
+    'entry_tags',
+    'embeddings',
+    'edges',
+    'lookups',
+    'entities',
+    'entity_keys',
+    'entity_relations',
+    'objects',
+    'profiles',
+    'idempotency_keys',
+    'files',
+  ],
+  ['scope'],
+);

@@ -16,6 +16,8 @@ export interface IndexDocument {
   vectors: Float32Array[];
   /** Documents with the same content share this key. */
   duplicateKey: string;
+  /** The entry's scope. Empty or absent if it is shared. */
+  scope?: string;
   source: string;
   tags: string[];
   createdAt: number;
@@ -33,7 +35,14 @@ export interface IndexChanges {
   removed: number[];
 }
 
-export interface IndexFilter {
+export interface ScopeFilter {
+  /** Is in this scope, or shared. The empty string leaves only the shared ones. */
+  scope?: string;
+  /** Beside a scope that is not empty: leaves the shared ones out. */
+  withoutShared?: boolean;
+}
+
+export interface IndexFilter extends ScopeFilter {
   /** Has all of these. */
   tags?: string[];
   source?: string;
@@ -86,7 +95,8 @@ export interface SearchIndex {
    * start.
    */
   apply(scope: IndexScope, changes: IndexChanges): Promise<void>;
-  termStatistics(scope: IndexScope, terms: string[]): Promise<TermStatistics>;
+  /** Counts only the documents that pass `among`, so that no score tells of another scope. */
+  termStatistics(scope: IndexScope, terms: string[], among?: ScopeFilter): Promise<TermStatistics>;
   candidates(scope: IndexScope, query: IndexQuery): Promise<IndexCandidates>;
   /** Lists every document's revision, in pages, for comparison with the database. */
   revisions(scope: IndexScope): AsyncIterable<number[]>;

@@ -23,8 +23,14 @@ const ADVICE: [ToolDeclaration[], string][] = [
   ],
 ];
 
+const ADVICE_IN_SCOPE =
+  'Entries that show a "scope" are yours. The others are shared: you cannot change or supersede them.';
+
 /** The instructions of a container that no agent manages. They name only tools that the caller has. */
 export function defaultInstructions(call: Call): string | undefined {
   const usable = ADVICE.filter(([tools]) => tools.every((tool) => isOffered(call, policyOf(tool))));
-  return usable.map(([, advice]) => advice).join(' ') || undefined;
+  const advice = usable.map(([, text]) => text);
+  if (call.caller.scope !== undefined && isOffered(call, policyOf(writeTool)))
+    advice.push(ADVICE_IN_SCOPE);
+  return advice.join(' ') || undefined;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineEndpoints } from '../endpoint.js';
 import { clamped, jsonObject } from '../fields.js';
 import { CONTAINER } from '../paths.js';
+import { scopeName } from '../scope.js';
 import { edgeOrigin, entry } from '../tools/entries.js';
 import { time, cursor, nextCursor } from './fields.js';
 
@@ -88,6 +89,7 @@ export const INSIGHT_ENDPOINTS = defineEndpoints(
         limit: clamped(20, 1, 100, 'Pairs per page'),
         cursor,
         origin: edgeOrigin.optional().describe('"inferred" lists those that nobody has reviewed.'),
+        scope: scopeName.optional().describe('Only the pairs that a call in this scope sees.'),
       }),
       output: z.object({ conflicts: z.array(conflict), nextCursor }),
     },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { label, storableText } from '../fields.js';
+import { scopeArgument } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { entryKey } from './entries.js';
 
@@ -24,6 +25,7 @@ export const deleteTool = declareTool({
       })
       .optional()
       .describe('Also delete the entries, at most 500, whose links of these types point at it.'),
+    scope: scopeArgument,
   }),
   inCustomTools: { requires: ['entryId'] },
   output: z

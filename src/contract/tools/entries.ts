@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jsonObject, label } from '../fields.js';
+import { shownScope } from '../scope.js';
 
 /** The keys of an entry's properties that Stowage sets itself. */
 export const SYSTEM_KEYS = ['_fields', '_compositeType', '_type', '_object'];
@@ -10,6 +11,7 @@ export const entry = z
     content: z.string(),
     contentType: z.string(),
     source: z.string(),
+    scope: shownScope,
     tags: z.array(z.string()),
     properties: jsonObject,
     createdAt: z.number().describe('Epoch milliseconds.'),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clamped, label, offset } from '../fields.js';
+import { scopeArgument, shownScope } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { entry, entryKey, relationships, resourceLink } from './entries.js';
 import { VALUE_TYPES } from './objects.js';
@@ -24,11 +25,18 @@ const compositeSummary = z
     fileName: z.string().optional(),
     chunkCount: z.number(),
     source: z.string(),
+    scope: shownScope,
   })
   .meta({ id: 'CompositeSummary' });
 
 const entitySummary = z
-  .object({ id: z.string(), name: z.string(), entityType: z.string(), mentions: z.number() })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    entityType: z.string(),
+    mentions: z.number(),
+    scope: shownScope,
+  })
   .meta({ id: 'EntitySummary' });
 
 const document = z
@@ -78,6 +86,7 @@ export const exploreTool = declareTool({
     offset,
     page: z.int().min(1).optional().describe('For "read": only this page of a PDF.'),
     maxTokens: clamped(20_000, 100, 2_000_000, 'For "read": about the most text to return'),
+    scope: scopeArgument,
   }),
   // Every key is optional, because the mode and the group decide which are present.
   output: z

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clamped, exactLabel, jsonObject, label, offset } from '../fields.js';
+import { scopeArgument } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { direction, entry, relationships, resourceLink } from './entries.js';
 
@@ -43,6 +44,7 @@ export const navigateTool = declareTool({
     limit: clamped(50, 1, 200, 'Size of "linked"'),
     cursor: label.optional().describe('For more of "linked": nextCursor of the previous result.'),
     offset: offset.describe('Edges to skip, when the lists were truncated.'),
+    scope: scopeArgument,
   }),
   // Every key is optional, because the mode decides which are present.
   output: z

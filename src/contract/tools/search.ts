@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isoTimestamp, jsonObject, label, offset, storableText } from '../fields.js';
+import { scopeArgument, shownScope } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { direction, entrySummary } from './entries.js';
 import { fieldFilters, fieldName, fieldOrder } from './field-filters.js';
@@ -23,6 +24,7 @@ const match = z
         'If present, content is only this part of a large entry. wire_explore gets the entry whole; the "siblings" of part.id in wire_navigate are the parts around it.',
       ),
     source: z.string(),
+    scope: shownScope,
     ...recordKeys,
     fields_truncated: z.boolean().optional(),
     properties: jsonObject.describe("Its metadata, and a record's _object and _fields."),
@@ -162,6 +164,7 @@ export const searchTool = declareTool({
       .optional()
       .describe('Return only these keys of JSON content and properties.'),
     explain: z.boolean().optional().describe('Say why each match ranks where it does.'),
+    scope: scopeArgument,
   }),
   output: z
     .object({

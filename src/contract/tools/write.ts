@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isoTimestamp, jsonObject, label, storableText, uuid } from '../fields.js';
+import { scopeArgument } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { edgeOrigin, entryKey, entrySummary } from './entries.js';
 import { objectName } from './objects.js';
@@ -49,6 +50,7 @@ export const writeArguments = z.object({
     .optional()
     .describe('Ids of entries that this one was wrongly found to supersede or contradict.'),
   links: z.array(link).max(32).optional().describe('Edges from this entry to others.'),
+  scope: scopeArgument,
 });
 
 export type WriteArguments = z.output<typeof writeArguments>;
@@ -94,6 +96,7 @@ export const writeTool = declareTool({
 
 export const batchArguments = z.object({
   entries: z.array(writeArguments).min(1).max(LARGEST_BATCH),
+  scope: scopeArgument.describe('Of all the entries. Without it, each may have its own.'),
 });
 
 export const writeReceipt = z
@@ -119,6 +122,7 @@ export const edgeReview = z.object({
   fromId: label.describe('The entry that the edge starts at: the later one.'),
   toId: label,
   verdict: z.enum(['confirm', 'reject']),
+  scope: scopeArgument,
 });
 
 export const reviewedEdge = z

@@ -7,12 +7,13 @@ import { defineTool, type Tool } from '../gate/handler.js';
 
 export function createDeleteTool({ store }: { store: Store }): Tool {
   return defineTool(deleteTool, {
-    async run(args, { caller }) {
-      const entryId = namedId({ id: args.entryId, key: args.key }, 'entryId');
+    async run(args, { caller: { container, scope } }) {
+      const entryId = namedId({ id: args.entryId, key: args.key, scope }, 'entryId');
       if (entryId === undefined) throw toolError('entryId is required');
-      const { duplicates, linkedIds, ...deletion } = await deleteEntry(store, caller.container.id, {
+      const { duplicates, linkedIds, ...deletion } = await deleteEntry(store, container.id, {
         ...args,
         entryId,
+        scope,
       });
       return {
         entryId,

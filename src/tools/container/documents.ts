@@ -14,7 +14,7 @@ export async function readDocumentById(
 ): Promise<ExploreResult['document']> {
   const { db } = loader;
   const named = await findFile(db, containerId, id);
-  let entry = await getEntry(loader, containerId, named?.entry_id ?? id);
+  let entry = await getEntry(loader, containerId, named?.entry_id ?? id, id);
   while (entry.parent_id) entry = await getEntry(loader, containerId, entry.parent_id);
 
   const file = entry.file_id ? await findFile(db, containerId, entry.file_id) : undefined;

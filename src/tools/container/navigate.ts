@@ -11,9 +11,9 @@ import { presentLinked, presentRelationships } from '../presenters/relationships
 
 export function createNavigateTool({ store }: { store: Store }): Tool {
   return defineTool(navigateTool, {
-    async run(args, { caller: { container }, reserve }) {
+    async run(args, { caller: { container, scope }, reserve }) {
       const { db } = store;
-      const loader = { db, reserve };
+      const loader = { db, reserve, scope };
       const anchor = await getEntry(loader, container.id, args.entryId);
       if (args.mode === 'siblings') {
         const { entries, isTruncated } = await listSiblings(loader, anchor, args.range);

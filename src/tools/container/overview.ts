@@ -6,12 +6,14 @@ import {
   listEntityTypes,
 } from '../../domain/content/analysis/entities/list-entities.js';
 import { listObjectSources } from '../../domain/content/objects/layout.js';
+import type { Scope } from '../../domain/core/containers/scopes.js';
 import { listComposites } from '../../domain/core/entries/list-entries.js';
 import { presentComposite, presentEntity, presentSchema } from '../presenters/overview.js';
 
 export const GROUP_SIZE = 50;
 
 interface Page {
+  scope: Scope;
   limit: number;
   offset: number;
   /** Filters the composites. */
@@ -21,8 +23,8 @@ interface Page {
 const GROUPS = {
   entities: async (db, containerId, page) =>
     (await listEntities(db, containerId, page)).map(presentEntity),
-  entityTypes: async (db, containerId, { limit, offset }) =>
-    (await listEntityTypes(db, containerId)).slice(offset, offset + limit),
+  entityTypes: async (db, containerId, { scope, limit, offset }) =>
+    (await listEntityTypes(db, containerId, scope)).slice(offset, offset + limit),
   schemas: async (db, containerId, { limit, offset }) =>
     (await listObjectSources(db, containerId, offset + limit)).slice(offset).map(presentSchema),
   composites: async (db, containerId, page) =>
@@ -41,12 +43,12 @@ export async function readGroups(
   db: Queryable,
   containerId: string,
   names: OverviewGroup[],
-  { limit, offset, tag }: Page,
+  { scope, limit, offset, tag }: Page,
 ): Promise<{ groups: Groups; nextOffset: NextOffsets }> {
   const groups: Record<string, unknown[]> = {};
   const nextOffset: NextOffsets = {};
   for (const name of names) {
-    const items = await GROUPS[name](db, containerId, { limit: limit + 1, offset, tag });
+    const items = await GROUPS[name](db, containerId, { scope, limit: limit + 1, offset, tag });
     // Clients test an overview for a group's key, so an empty one is left out there.
     if (items.length > 0 || names.length === 1) groups[name] = items.slice(0, limit);
     if (items.length > limit) nextOffset[name] = offset + limit;

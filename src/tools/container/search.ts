@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import type { Queryable } from '../../adapters/database/database.js';
-import type { ContainerRow } from '../../adapters/database/tables.js';
 import { sumBy, takeWithin } from '../../common/collections.js';
 import { toolError } from '../../common/errors.js';
 import { FairBudget } from '../../common/fair-budget.js';
@@ -30,6 +29,7 @@ import {
 import type { Search } from '../../domain/content/search/search.js';
 import type { SqlEngine } from '../../domain/content/sql/sql-engine.js';
 import type { Store } from '../../domain/core/containers/store.js';
+import type { Caller } from '../../domain/teams/access/caller.js';
 import type { Call } from '../gate/call.js';
 import { defineTool, type Tool } from '../gate/handler.js';
 import { presentMatches } from '../presenters/matches.js';
@@ -73,17 +73,20 @@ function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
 
 async function findMatches(
   dependencies: { db: Queryable; search: Search; sql: SqlEngine; fields: FieldIndex },
-  container: ContainerRow,
+  { container, scope }: Caller,
   mode: ReturnType<typeof modeOf>,
   args: SearchArguments,
 ): Promise<Found> {
   if (mode === 'get') {
-    const matches = await matchById(dependencies.db, container.id, args.id!);
-    return { matches, filter: filterAsOf({}, args.asOf), ignored: [] };
+    const matches = await matchById(dependencies.db, container.id, args.id!, scope);
+    return { matches, filter: filterAsOf({ scope }, args.asOf), ignored: [] };
   }
   const { query, offset, near, matchLinked, explain, orderBy, tags, source, after, before } = args;
-  const { isTypeUnknown, ...conditions } = await resolveConditions(dependencies, container, args);
-  const filter = filterAsOf({ tags, source, after, before, ...conditions }, args.asOf);
+  const { isTypeUnknown, ...conditions } = await resolveConditions(dependencies, container, {
+    ...args,
+    scope,
+  });
+  const filter = filterAsOf({ scope, tags, source, after, before, ...conditions }, args.asOf);
   const ignored = [isTypeUnknown && 'entityType', args.id !== undefined && 'id'];
   const limit = clamp(args.limit ?? args.topK ?? 10, 1, MOST_MATCHES);
   if (mode === 'list') {
@@ -150,7 +153,7 @@ async function presentResult(
   const sized = found.map(sizeOf);
   await call.reserve(sumBy(sized, ({ size }) => size));
   const fitting = found.slice(0, takeWithin(sized, MAX_LIST_BYTES).length);
-  const whole = await presentMatches(db, call.caller.container.id, fitting);
+  const whole = await presentMatches(db, call.caller, fitting);
   const matches = fields ? whole.map((match) => projectMatch(match, fields)) : whole;
   if (maxTokens === undefined) return resultOf(matches);
   return resultOf(await fitToBudget(call, matches, { query, maxTokens }, resultOf));
@@ -164,7 +167,7 @@ export function createSearchTool({ store, search, sql }: SearchDependencies): To
       const { container } = call.caller;
       const mode = modeOf(args);
       return searches.run(container.id, async () => {
-        const found = await findMatches(dependencies, container, mode, args);
+        const found = await findMatches(dependencies, call.caller, mode, args);
         return presentResult(db, call, await addVersions(db, container.id, found, args), args);
       });
     },

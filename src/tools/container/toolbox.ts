@@ -76,6 +76,12 @@ function builtInTools(dependencies: ToolboxDependencies): Map<string, Tool> {
   return indexBy(tools, (tool) => tool.declaration.name);
 }
 
+/** A caller that is bound to a scope has no use for the argument. */
+function withoutScope(tool: ListedTool): ListedTool {
+  const { scope: _, ...properties } = tool.inputSchema.properties as JsonObject;
+  return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
+}
+
 export function createToolbox(dependencies: ToolboxDependencies): Toolbox {
   const { store } = dependencies;
   const tools = builtInTools(dependencies);
@@ -94,7 +100,9 @@ export function createToolbox(dependencies: ToolboxDependencies): Toolbox {
   const toolbox: Toolbox = {
     async list(call) {
       const offered = TOOLS.filter((tool) => isOffered(call, policyOf(tool)));
-      return [...offered.map(presentTool), ...(await toolbox.listCustom(call))];
+      const listed = offered.map(presentTool);
+      const builtIns = call.caller.scope === undefined ? listed : listed.map(withoutScope);
+      return [...builtIns, ...(await toolbox.listCustom(call))];
     },
 
     async find(call, name) {

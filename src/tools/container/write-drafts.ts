@@ -9,6 +9,7 @@ import {
 } from '../../contract/tools/write.js';
 import { draftEntry, type EntryDraft } from '../../domain/content/writes/entry-draft.js';
 import { offloadedParser, parseArguments, type Parsed } from '../operations/arguments.js';
+import { scopeLeft } from '../operations/scopes.js';
 
 export type Drafted = {
   drafts: EntryDraft[];
@@ -18,6 +19,8 @@ export type Drafted = {
 
 export interface DraftOptions {
   defaultSource: string;
+  /** The call's. Without one, each entry of a batch may name its own. */
+  scope: string | undefined;
   isIdempotent: boolean;
 }
 
@@ -34,7 +37,7 @@ export function draftWrite(
     args: { similar, ...args },
     ignored,
   } = parseArguments(singleWriteArguments, sent);
-  const drafts = [draftEntry(args, options.defaultSource)];
+  const drafts = [draftEntry({ ...args, scope: options.scope }, options.defaultSource)];
   const hasLinks = args.links !== undefined;
   return { args: { drafts, requestHash: hashOf(args, options), hasLinks, similar }, ignored };
 }
@@ -42,8 +45,10 @@ export function draftWrite(
 /** @offloaded */
 export function draftBatch(sent: JsonObject | string, options: DraftOptions): Parsed<Drafted> {
   function draftAt(entry: WriteArguments, position: number): EntryDraft {
+    const scope = entry.scope ?? options.scope;
+    if (scope !== (options.scope ?? scope)) throw scopeLeft(`entries[${position}].scope`);
     try {
-      return draftEntry(entry, options.defaultSource);
+      return draftEntry({ ...entry, scope }, options.defaultSource);
     } catch (error) {
       throw error instanceof StowageError
         ? toolError(`entries[${position}].${error.message}`)

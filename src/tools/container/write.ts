@@ -24,7 +24,11 @@ function defaultSource({ transport, caller }: Call): string {
 }
 
 function draftOptionsOf(call: Call): DraftOptions {
-  return { defaultSource: defaultSource(call), isIdempotent: call.idempotencyKey !== undefined };
+  return {
+    defaultSource: defaultSource(call),
+    scope: call.caller.scope,
+    isIdempotent: call.idempotencyKey !== undefined,
+  };
 }
 
 function requestOf({ drafts, requestHash }: Drafted, { idempotencyKey: key }: Call): WriteRequest {
@@ -99,6 +103,8 @@ export function createEdgeReview({
     credits: 0,
     followsTool: writeTool.name,
     run: (review, { caller }) =>
-      changeContainer(store, caller.container.id, (change) => reviewEdge(change, review, limits)),
+      changeContainer(store, caller.container.id, (change) =>
+        reviewEdge(change, { ...review, scope: caller.scope }, limits),
+      ),
   });
 }

@@ -57,7 +57,8 @@ export function insightOperations({
     listConflicts: operation({
       access: onContainer(RULES.unrestrictedViewer),
       async handle(args, { container }, { reserve }) {
-        const { conflicts, nextCursor } = await listConflicts({ db, reserve }, container.id, args);
+        const loader = { db, reserve, scope: args.scope };
+        const { conflicts, nextCursor } = await listConflicts(loader, container.id, args);
         return { conflicts: await presentConflicts(db, conflicts), nextCursor };
       },
     }),

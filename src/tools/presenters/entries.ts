@@ -6,6 +6,7 @@ import type { JsonObject } from '../../contract/json.js';
 import type { Entry } from '../../contract/tools/entries.js';
 import type { Match } from '../../contract/tools/search.js';
 import { recordDetails } from '../../domain/content/objects/record-details.js';
+import { SHARED } from '../../domain/core/containers/scopes.js';
 import {
   fileMetadataOf,
   fileNameOf,
@@ -26,6 +27,11 @@ export function chunkPosition(entry: EntryRow, parents: Map<string, Parent>): Ch
     totalChunks: parent.total_chunks!,
     ...(JSON.parse(entry.properties) as ChunkPosition),
   };
+}
+
+/** Empty for a shared entry. */
+export function scopeOf({ scope }: Pick<EntryRow, 'scope'>): Pick<Entry, 'scope'> {
+  return scope === SHARED ? {} : { scope };
 }
 
 export function compositeTypeOf(composite: Pick<EntryRow, 'file_id'>): 'file' | 'write' {
@@ -63,6 +69,7 @@ export async function presentEntries(db: Queryable, entries: EntryRow[]): Promis
     content: entry.content,
     contentType: entry.content_type,
     source: entry.source,
+    ...scopeOf(entry),
     tags: tagsOf(entry),
     properties: mergeObjects(
       metadata.get(entry.parent_id ?? ''),

@@ -14,7 +14,8 @@ import type { RecordMatch } from '../../domain/content/search/records/record-sea
 import { parentsOf, tagsOf } from '../../domain/core/entries/entry-lookup.js';
 import { countEdges } from '../../domain/core/entries/relationships.js';
 import { shortMetadataOf } from '../../domain/core/entries/short-metadata.js';
-import { chunkPosition } from './entries.js';
+import type { Caller } from '../../domain/teams/access/caller.js';
+import { chunkPosition, scopeOf } from './entries.js';
 import { presentSummary } from './summaries.js';
 
 type RecordSummary = Pick<Match, 'object' | 'fields' | 'fields_truncated'>;
@@ -82,13 +83,13 @@ function presentVia({ id, type, hit }: Via): NonNullable<Match['matchedVia']>[nu
 /** Shows each match with its provenance, and with hints on what `wire_navigate` would find. */
 export async function presentMatches(
   db: Queryable,
-  containerId: string,
+  { container: { id: containerId }, scope }: Caller,
   matches: RecordMatch[],
 ): Promise<Match[]> {
   const entries = matches.map(({ entry }) => entry);
   const [parents, edgeCounts, metadata] = await Promise.all([
     parentsOf(db, entries),
-    countEdges(db, containerId, entries),
+    countEdges(db, containerId, entries, scope),
     shortMetadataOf(db, containerId, entries),
   ]);
   return matches.map(({ entry, group, matchedVia, distanceKm, ...match }, at) => ({
@@ -97,6 +98,7 @@ export async function presentMatches(
     content: entry.content,
     ...(entry.part && { part: entry.part }),
     source: entry.source,
+    ...scopeOf(entry),
     ...summarizeRecord(match.record),
     ...presentProperties(metadata[at], match.record),
     provenance: {

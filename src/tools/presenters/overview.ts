@@ -6,10 +6,10 @@ import type {
 import type { EntityHead } from '../../domain/content/analysis/entities/list-entities.js';
 import type { ObjectSource } from '../../domain/content/objects/layout.js';
 import type { CompositeHead } from '../../domain/core/entries/list-entries.js';
-import { compositeTypeOf } from './entries.js';
+import { compositeTypeOf, scopeOf } from './entries.js';
 
-export function presentEntity({ id, name, type, mentions }: EntityHead): EntitySummary {
-  return { id, name, entityType: type, mentions };
+export function presentEntity({ id, name, type, mentions, scope }: EntityHead): EntitySummary {
+  return { id, name, entityType: type, mentions, ...scopeOf({ scope }) };
 }
 
 export function presentSchema({ object, profile, fields }: ObjectSource): SchemaSummary {
@@ -29,5 +29,6 @@ export function presentComposite(composite: CompositeHead): CompositeSummary {
     ...(composite.fileName && { fileName: composite.fileName }),
     chunkCount: composite.chunk_count!,
     source: composite.source,
+    ...scopeOf(composite),
   };
 }

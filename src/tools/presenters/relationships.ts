@@ -7,6 +7,7 @@ import { recordDetails } from '../../domain/content/objects/record-details.js';
 import { tagsOf } from '../../domain/core/entries/entry-lookup.js';
 import type { LinkedPage } from '../../domain/core/entries/linked-entries.js';
 import type { Edge, EdgePage } from '../../domain/core/entries/relationships.js';
+import { scopeOf } from './entries.js';
 
 function presentEdges(edges: Edge[]): Relationships['from'] {
   return edges.map((edge) => ({
@@ -47,6 +48,7 @@ export async function presentLinked(
       tags: tagsOf(entry),
       createdAt: entry.created_at,
       source: entry.source,
+      ...scopeOf(entry),
     };
   });
   return {

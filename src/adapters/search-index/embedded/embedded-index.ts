@@ -11,7 +11,8 @@ export function openEmbeddedIndex(
   return {
     position: async (scope) => (await store.get(scope)).position,
     apply: async (scope, changes) => (await store.get(scope)).apply(changes),
-    termStatistics: async (scope, terms) => (await store.get(scope)).termStatistics(terms),
+    termStatistics: async (scope, terms, among = {}) =>
+      (await store.get(scope)).termStatistics(terms, among),
     candidates: async (scope, query) => (await store.get(scope)).candidates(query),
     async *revisions(scope) {
       yield* (await store.get(scope)).revisionPages();

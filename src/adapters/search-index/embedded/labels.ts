@@ -1,13 +1,17 @@
-import type { IndexDocument, IndexFilter } from '../search-index.js';
+import type { IndexDocument, IndexFilter, ScopeFilter } from '../search-index.js';
 
-/** An inverted index from each source, tag and object to the slots of its documents. */
+/** An inverted index from each source, tag, object and scope to the slots of its documents. */
 export type Labels = Map<string, number[]>;
+
+/** Only scoped documents have labels for it, so a container without scopes pays nothing. */
+const SCOPED = 'scoped';
 
 export function buildLabels(documents: IndexDocument[]): Labels {
   const labels: Labels = new Map();
-  documents.forEach(({ source, tags, objectId }, slot) => {
+  documents.forEach(({ source, tags, objectId, scope }, slot) => {
     const objectIds = objectId === undefined ? [] : [objectId];
     for (const label of labelGroups({ source, tags, objectIds }).flat()) add(labels, label, slot);
+    if (scope) for (const label of [SCOPED, `scope ${scope}`]) add(labels, label, slot);
   });
   return labels;
 }
@@ -29,6 +33,21 @@ export function labelGroups({ source, tags = [], objectIds }: IndexFilter): stri
   if (source !== undefined) groups.push([`source ${source}`]);
   if (objectIds) groups.push(objectIds.map((id) => `object ${id}`));
   return groups;
+}
+
+/** Has a 1 at each of a segment's slots that the scope excludes. Undefined if there is none. */
+export function hiddenSlots(
+  labels: Labels,
+  slots: number,
+  { scope, withoutShared }: ScopeFilter,
+): Uint8Array | undefined {
+  const hidesShared = withoutShared && scope;
+  if (scope === undefined || !(hidesShared || labels.has(SCOPED))) return undefined;
+  const hidden = new Uint8Array(slots);
+  if (hidesShared) hidden.fill(1);
+  else for (const slot of labels.get(SCOPED)!) hidden[slot] = 1;
+  for (const slot of labels.get(`scope ${scope}`) ?? []) hidden[slot] = 0;
+  return hidden;
 }
 
 function add(labels: Labels, label: string, slot: number): void {

@@ -1,8 +1,15 @@
+import { sumBy } from '../../../common/collections.js';
 import { continuesFrom } from '../position.js';
 import { termId } from '../ranking.js';
-import type { IndexCandidates, IndexChanges, IndexQuery, TermStatistics } from '../search-index.js';
+import type {
+  IndexCandidates,
+  IndexChanges,
+  IndexQuery,
+  ScopeFilter,
+  TermStatistics,
+} from '../search-index.js';
 import { MAX_SLOTS } from './postings.js';
-import { documentFrequency, searchSegments } from './segment-search.js';
+import { countDocuments, searchSegments } from './segment-search.js';
 import {
   buildSegment,
   mergeSegments,
@@ -76,11 +83,14 @@ export class Partition {
     this.changes += 1;
   }
 
-  termStatistics(terms: string[]): TermStatistics {
-    const frequencyOf = (id: number): number =>
-      this.sum((segment) => documentFrequency(segment, id));
-    const frequencies = new Map(terms.map((term) => [term, frequencyOf(termId(term))]));
-    return { documents: this.documents, frequencies };
+  termStatistics(terms: string[], among: ScopeFilter): TermStatistics {
+    const ids = terms.map(termId);
+    const counts = this.segments.map((segment) => countDocuments(segment, ids, among));
+    const frequencyAt = (at: number): number => sumBy(counts, (each) => each.frequencies[at]!);
+    return {
+      documents: sumBy(counts, (each) => each.documents),
+      frequencies: new Map(terms.map((term, at) => [term, frequencyAt(at)])),
+    };
   }
 
   candidates(query: IndexQuery): IndexCandidates {

@@ -1,8 +1,8 @@
 import { withinCircle } from './within-circle.js';
 import { quantize, queryWeights } from '../ranking.js';
-import type { IndexCandidates, IndexQuery } from '../search-index.js';
+import type { IndexCandidates, IndexQuery, ScopeFilter } from '../search-index.js';
 import { BestHits } from './best-hits.js';
-import { labelGroups } from './labels.js';
+import { hiddenSlots, labelGroups } from './labels.js';
 import { MAX_SLOTS, postingRange } from './postings.js';
 import { REMOVED, type Segment } from './segment.js';
 import { mergeVectors, visitNearest } from './vectors.js';
@@ -12,12 +12,23 @@ const scores = new Float64Array(MAX_SLOTS);
 const groupsMet = new Uint32Array(MAX_SLOTS);
 const acceptedSlots = new Int32Array(MAX_SLOTS);
 
-export function documentFrequency({ postings, revisions, live }: Segment, termId: number): number {
-  const [start, end] = postingRange(postings, termId);
-  if (live === revisions.length) return end - start;
-  let count = 0;
-  for (let at = start; at < end; at++) if (revisions[postings.slots[at]!] !== REMOVED) count++;
-  return count;
+/** Counts a segment's documents within the scope: all of them, and those that hold each term. */
+export function countDocuments(
+  { postings, revisions, live, labels }: Segment,
+  termIds: number[],
+  among: ScopeFilter,
+): { documents: number; frequencies: number[] } {
+  const hidden = hiddenSlots(labels, revisions.length, among);
+  const counts = (slot: number): boolean => revisions[slot] !== REMOVED && !hidden?.[slot];
+  const frequencies = termIds.map((termId) => {
+    const [start, end] = postingRange(postings, termId);
+    if (!hidden && live === revisions.length) return end - start;
+    let count = 0;
+    for (let at = start; at < end; at++) if (counts(postings.slots[at]!)) count++;
+    return count;
+  });
+  const documents = hidden?.reduce((count, _, slot) => count + Number(counts(slot)), 0) ?? live;
+  return { documents, frequencies };
 }
 
 export function searchSegments(segments: Segment[], query: IndexQuery): IndexCandidates {
@@ -37,6 +48,9 @@ class Search {
   private readonly before: number;
   private readonly revisions: ReadonlySet<number> | undefined;
   private readonly isWithin: ReturnType<typeof withinCircle> | undefined;
+  private readonly scopes: ScopeFilter;
+  /** Of the segment that is being visited. */
+  private hidden: Uint8Array | undefined;
 
   constructor({ terms, vector, filter, limit }: IndexQuery) {
     this.byKeyword = new BestHits(limit);
@@ -44,6 +58,7 @@ class Search {
     this.weights = queryWeights(terms);
     this.vector = vector && quantize(vector);
     this.groups = labelGroups(filter);
+    this.scopes = filter;
     this.after = filter.after ?? -Infinity;
     this.before = filter.before ?? Infinity;
     this.revisions = filter.revisions;
@@ -52,6 +67,7 @@ class Search {
 
   visit(segment: Segment): void {
     if (!this.matchLabels(segment)) return;
+    this.hidden = hiddenSlots(segment.labels, segment.revisions.length, this.scopes);
     this.searchKeywords(segment);
     if (this.vector) this.searchVectors(segment, this.vector);
   }
@@ -75,6 +91,7 @@ class Search {
   private accepts(segment: Segment, slot: number): boolean {
     return (
       groupsMet[slot] === this.groups.length &&
+      !this.hidden?.[slot] &&
       segment.revisions[slot] !== REMOVED &&
       segment.createdAt[slot]! >= this.after &&
       segment.createdAt[slot]! < this.before &&

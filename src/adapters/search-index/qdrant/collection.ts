@@ -16,6 +16,7 @@ const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
   position: ORDERED,
   epoch: 'keyword',
   duplicateKey: 'keyword',
+  scope: 'keyword',
   source: 'keyword',
   tags: 'keyword',
   objectId: 'keyword',

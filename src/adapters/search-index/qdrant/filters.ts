@@ -1,5 +1,5 @@
 import type { Schemas } from '@qdrant/js-client-rest';
-import type { IndexChanges, IndexFilter } from '../search-index.js';
+import type { IndexChanges, IndexFilter, ScopeFilter } from '../search-index.js';
 import { digest, markerId } from './points.js';
 
 type Condition = Schemas['Condition'];
@@ -16,13 +16,22 @@ export function inContainer(containerId: string, ...conditions: Condition[]): Fi
   return { must: [equals('container', containerId), ...conditions] };
 }
 
-/** Matches one point for each document. */
-export function documents(containerId: string): Filter {
-  return inContainer(containerId, FIRST_PIECE);
+/** A shared document has no scope in its payload. */
+function inScope({ scope, withoutShared }: ScopeFilter): Condition[] {
+  if (scope === undefined) return [];
+  const isShared = { is_empty: { key: 'scope' } };
+  if (scope === '') return [isShared];
+  const isOwn = equals('scope', digest(scope));
+  return [withoutShared ? isOwn : { should: [isOwn, isShared] }];
 }
 
-export function containingTerm(containerId: string, termId: number): Filter {
-  return inContainer(containerId, equals('terms', termId));
+/** Matches one point for each document. */
+export function documents(containerId: string, among: ScopeFilter = {}): Filter {
+  return inContainer(containerId, FIRST_PIECE, ...inScope(among));
+}
+
+export function containingTerm(containerId: string, termId: number, among: ScopeFilter): Filter {
+  return inContainer(containerId, equals('terms', termId), ...inScope(among));
 }
 
 export function piecesOf(containerId: string, revisions: number[], ...more: Condition[]): Filter {
@@ -48,7 +57,7 @@ export function markerToAdvance(
 
 export function matching(containerId: string, filter: IndexFilter, seenKeys: string[]): Filter {
   const { tags = [], source, after, before, objectIds, within, revisions } = filter;
-  const conditions = tags.map((tag) => equals('tags', digest(tag)));
+  const conditions = [...inScope(filter), ...tags.map((tag) => equals('tags', digest(tag)))];
   if (source !== undefined) conditions.push(equals('source', digest(source)));
   if (after !== undefined || before !== undefined) {
     conditions.push({ key: 'createdAt', range: { gte: after, lt: before } });

@@ -76,6 +76,7 @@ function* documentPoints(
     revision,
     through,
     duplicateKey: digest(document.duplicateKey),
+    scope: document.scope ? digest(document.scope) : undefined,
     source: digest(document.source),
     tags: document.tags.map(digest),
     createdAt: document.createdAt,

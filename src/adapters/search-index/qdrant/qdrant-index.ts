@@ -19,7 +19,7 @@ export function openQdrantIndex({ installationId, ...options }: QdrantOptions): 
   return {
     position: async (scope) => (await readMarker(tenant(scope)))?.position ?? 0,
     apply: (scope, changes) => ignoreMissingCollection(apply(tenant(scope), changes)),
-    termStatistics: (scope, terms) => termStatistics(tenant(scope), terms),
+    termStatistics: (scope, terms, among) => termStatistics(tenant(scope), terms, among),
     candidates: (scope, query) => candidates(tenant(scope), query),
     revisions: (scope) => revisionPages(tenant(scope)),
     remove: (scope, revisions) => ignoreMissingCollection(remove(tenant(scope), revisions)),

@@ -1,7 +1,13 @@
 import type { QdrantClient, Schemas } from '@qdrant/js-client-rest';
 import pLimit from 'p-limit';
 import { byRank, queryWeights, termId } from '../ranking.js';
-import type { IndexCandidates, IndexHit, IndexQuery, TermStatistics } from '../search-index.js';
+import type {
+  IndexCandidates,
+  IndexHit,
+  IndexQuery,
+  ScopeFilter,
+  TermStatistics,
+} from '../search-index.js';
 import { lacksDenseVectors, ignoreMissingCollection } from './collection.js';
 import { documents, containingTerm, matching } from './filters.js';
 import { DENSE, denseVector, type Marker, markerId, SPARSE, sparseVector } from './points.js';
@@ -24,13 +30,17 @@ export async function readMarker(tenant: Tenant): Promise<Marker | undefined> {
   return points?.[0]?.payload as Marker | undefined;
 }
 
-export async function termStatistics(tenant: Tenant, terms: string[]): Promise<TermStatistics> {
+export async function termStatistics(
+  tenant: Tenant,
+  terms: string[],
+  among: ScopeFilter = {},
+): Promise<TermStatistics> {
   const { client, collection, containerId } = tenant;
-  const filters = terms.map((term) => containingTerm(containerId, termId(term)));
+  const filters = terms.map((term) => containingTerm(containerId, termId(term), among));
   const limit = pLimit(PARALLEL_COUNTS);
   const count = async (filter: Schemas['Filter']): Promise<number> =>
     (await ignoreMissingCollection(client.count(collection, { filter, exact: true })))?.count ?? 0;
-  const counts = [documents(containerId), ...filters].map((filter) => limit(count, filter));
+  const counts = [documents(containerId, among), ...filters].map((filter) => limit(count, filter));
   const [all, ...frequencies] = await Promise.all(counts).finally(() => limit.clearQueue());
   return {
     documents: all!,

@@ -5,6 +5,7 @@ import { StowageError, toolError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import type { EdgeReview, ReviewedEdge } from '../../../contract/tools/write.js';
 import type { Change } from '../../core/containers/change.js';
+import type { Scope } from '../../core/containers/scopes.js';
 import { assertWithinStorage } from '../../core/containers/storage.js';
 import {
   assertEdges,
@@ -17,18 +18,22 @@ import { ASSERTED_PROPERTIES, originOf } from '../../core/entries/edges.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
 import type { Edge } from '../../core/entries/relationships.js';
 import type { EntryDraft } from './entry-draft.js';
+import { assertOwned, targetOf } from './reach.js';
 
 const KINDS_WITH_FACTS: EntryKind[] = ['note', 'chunk', 'composite'];
 
-/** Throws unless each pair's `to_id` is another entry that holds content. */
+/** The arguments whose entries must be the caller's own. A rejection changes nothing for others. */
+const CHANGED_ENDS = ['supersedes', 'fromId'];
+
+/** Throws unless each pair's `to_id` is another entry that holds content, within reach of its scope. */
 async function checkTargets(
   { db, container }: Change,
   argument: string,
-  pairs: Pair[],
+  pairs: (Pair & { scope: Scope })[],
 ): Promise<void> {
   if (pairs.length === 0) return;
   const rows = await entriesOf(db, container.id)
-    .select(['id', 'kind', 'parent_id'])
+    .select(['id', 'scope', 'kind', 'parent_id'])
     .where(
       'id',
       'in',
@@ -36,9 +41,9 @@ async function checkTargets(
     )
     .execute();
   const targets = indexBy(rows, (row) => row.id);
-  for (const { from_id: ownId, to_id: id } of pairs) {
-    const target = targets.get(id);
-    if (!target) throw toolError(`${argument}: ${id} is not an entry of this container`);
+  for (const { from_id: ownId, to_id: id, scope } of pairs) {
+    const target = targetOf(scope, argument, id, targets);
+    if (CHANGED_ENDS.includes(argument)) assertOwned(scope, argument, target);
     if (id === ownId || target.parent_id === ownId) {
       throw toolError(
         `${argument}: ${id} is the entry itself${id === ownId ? '' : ', or a piece of it'}`,
@@ -67,7 +72,9 @@ export function rejectionsOf({ id, supersedes, rejects = [] }: EntryDraft): Pair
 
 /** Call it once all the drafts are stored, as one may name another. */
 export async function applyDeclarations(change: Change, drafts: EntryDraft[]): Promise<void> {
-  const [declared, rejected] = [drafts.flatMap(declaredEdgesOf), drafts.flatMap(rejectionsOf)];
+  const inScopes = <Said>(read: (draft: EntryDraft) => Said[]): (Said & { scope: Scope })[] =>
+    drafts.flatMap((draft) => read(draft).map((said) => ({ ...said, scope: draft.entry.scope })));
+  const [declared, rejected] = [inScopes(declaredEdgesOf), inScopes(rejectionsOf)];
   await checkTargets(change, 'supersedes', declared);
   await checkTargets(change, 'rejects', rejected);
   const redeclared = drafts.filter((draft) => draft.mayExist && draft.supersedes);
@@ -82,15 +89,15 @@ export async function applyDeclarations(change: Change, drafts: EntryDraft[]): P
 /** Confirms or rejects the provenance edge from one entry to another. Safe to repeat. */
 export async function reviewEdge(
   change: Change,
-  review: EdgeReview,
+  { scope, ...review }: EdgeReview,
   limits: Limits,
 ): Promise<ReviewedEdge> {
   const { db, container } = change;
   const before = container.stored_bytes;
   const [fromId, toId] = [review.fromId.toLowerCase(), review.toId.toLowerCase()];
   const pair = { from_id: fromId, to_id: toId };
-  await checkTargets(change, 'fromId', [{ from_id: toId, to_id: fromId }]);
-  await checkTargets(change, 'toId', [pair]);
+  await checkTargets(change, 'fromId', [{ from_id: toId, to_id: fromId, scope }]);
+  await checkTargets(change, 'toId', [{ ...pair, scope }]);
   const edge = await provenanceEdges(db, container.id)
     .where(({ and }) => and(pair))
     .executeTakeFirst();

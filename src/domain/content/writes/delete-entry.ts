@@ -2,6 +2,7 @@ import { groupBy, indexBy, sumBy, takeWithin } from '../../../common/collections
 import { toolError } from '../../../common/errors.js';
 import { changeContainer, type Change } from '../../core/containers/change.js';
 import { BYTES_PER_COMMIT } from '../../core/containers/change-size.js';
+import { visibleTo } from '../../core/containers/scopes.js';
 import type { Store } from '../../core/containers/store.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import type { DeleteArguments } from '../../../contract/tools/delete.js';
@@ -9,6 +10,7 @@ import { isBuiltInEdgeType } from '../../core/entries/edges.js';
 import { REMOVALS_PER_COMMIT, removeEntries } from './entry-changes.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
 import { entryHeads, updateEntry, type EntryHead } from '../../core/entries/entry-rows.js';
+import { assertOwned } from './reach.js';
 
 const MAX_LINKED = 500;
 
@@ -90,8 +92,14 @@ interface DeletedBatch extends Deletion {
  */
 async function deleteBatch(change: Change, request: DeleteArguments): Promise<DeletedBatch> {
   const id = request.entryId.toLowerCase();
-  const entry = await entryHeads(change).where('id', '=', id).executeTakeFirst();
-  if (entry) assertDeletable(entry);
+  const entry = await entryHeads(change)
+    .where('id', '=', id)
+    .where(visibleTo(request.scope))
+    .executeTakeFirst();
+  if (entry) {
+    assertOwned(request.scope, 'entryId', entry);
+    assertDeletable(entry);
+  }
 
   const members =
     entry?.duplicate_key && request.includeDuplicates

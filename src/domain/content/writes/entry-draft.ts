@@ -2,6 +2,7 @@ import { toolError } from '../../../common/errors.js';
 import { newEntryId } from '../../../common/ids.js';
 import { isJsonObject } from '../../../contract/json.js';
 import { SECOND } from '../../../common/time.js';
+import { SHARED } from '../../core/containers/scopes.js';
 import { chunkText, looksLikeMarkdown } from '../extraction/chunker.js';
 import { SYSTEM_KEYS } from '../../../contract/tools/entries.js';
 import type { WriteArguments } from '../../../contract/tools/write.js';
@@ -18,8 +19,10 @@ export interface EntryDraft {
   id: string;
   /** The caller chose the id, so an entry may already have it. */
   mayExist: boolean;
+  /** The caller sent the id itself, and not a key. */
+  isNamedById?: boolean;
   /** A note, or the composite of the chunks. */
-  entry: NewEntry;
+  entry: NewEntry & { scope: string };
   chunks: NewEntry[];
   /** Makes the entry a record of the object with this name. */
   object?: string;
@@ -91,6 +94,7 @@ export function draftEntry(write: WriteArguments, defaultSource: string): EntryD
   const markdown = isText && looksLikeMarkdown(content);
   const inherited = {
     content_type: isText ? (markdown ? 'text/markdown' : 'text/plain') : 'application/json',
+    scope: write.scope ?? SHARED,
     source: write.source || defaultSource.normalize(),
     tags: JSON.stringify(write.tags ?? []),
     created_at: write.occurredAt ?? Date.now(),
@@ -108,7 +112,7 @@ export function draftEntry(write: WriteArguments, defaultSource: string): EntryD
     parent_id: id,
     position,
   }));
-  const entry: NewEntry = {
+  const entry: EntryDraft['entry'] = {
     ...inherited,
     id,
     kind: 'note',
@@ -133,6 +137,7 @@ export function draftEntry(write: WriteArguments, defaultSource: string): EntryD
   return {
     id,
     mayExist: chosenId !== undefined,
+    isNamedById: write.id !== undefined,
     entry,
     chunks,
     object,

@@ -44,6 +44,7 @@ function merge(draft: EntryDraft, stored: Stored): EntryDraft {
     throw toolError(`fields: ${draft.id} is not a record, so give an object too`);
   }
   const inherited = {
+    scope: draft.entry.scope,
     source: from('source').source,
     tags: from('tags').tags,
     created_at: from('occurredAt').created_at,
@@ -121,9 +122,6 @@ export async function completeUpdates(
   drafts: EntryDraft[],
   earlier: Map<string, EntryHead>,
 ): Promise<EntryDraft[]> {
-  const missing = drafts.find((draft) => draft.update && !earlier.has(draft.id));
-  if (missing)
-    throw toolError(`update: this container has no entry with that id or key (${missing.id})`);
   const versions = drafts.filter(({ update }) => !update || update.sent.length > 0);
   const updates = versions.filter((draft) => draft.update);
   if (updates.length === 0) return versions;

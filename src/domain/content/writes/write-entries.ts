@@ -4,9 +4,12 @@ import type { Limits } from '../../../common/limits.js';
 import type { Change } from '../../core/containers/change.js';
 import { sizeOfRows, type ChangeSize } from '../../core/containers/change-size.js';
 import { assertBacklogBelowLimit } from '../../core/containers/containers.js';
+import { SHARED } from '../../core/containers/scopes.js';
+import { isDerivedId } from '../../core/entries/entry-keys.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import { findLookups, insertLookups } from '../objects/lookups.js';
 import { deleteEmptyProfiles } from '../objects/profiles.js';
+import { assertOwned, isKnownTo, targetOf } from './reach.js';
 import {
   ensureProfiles,
   recordReceipts,
@@ -36,6 +39,20 @@ export function sizeOfDrafts(drafts: EntryDraft[]): ChangeSize {
   return { ...size, rows: size.rows + more + edges };
 }
 
+/**
+ * Refuses a draft whose id is not its scope's to write. Ids are unique in a container, so one that is
+ * taken cannot be hidden. Those that derive from keys are refused alike whether or not they are
+ * taken, so that no scope can test for another's keys, or occupy them.
+ */
+function checkId({ id, entry, update, isNamedById }: EntryDraft, stored?: EntryHead): void {
+  if (stored && isKnownTo(entry.scope, stored)) return assertOwned(entry.scope, 'id', stored);
+  if (update) throw toolError(`update: this container has no entry with that id or key (${id})`);
+  if (isNamedById && entry.scope !== SHARED && isDerivedId(id)) {
+    throw toolError(`id: in a scope, version 5 UUIDs are kept for keys; send ${id} as key`);
+  }
+  if (stored) throw toolError(`id: ${id} is not available; choose another, or use key`);
+}
+
 /** The stored entries that the drafts name, by id. */
 async function findEarlierVersions(
   change: Change,
@@ -50,6 +67,8 @@ async function findEarlierVersions(
   const earlier = await entryHeads(change)
     .where('id', 'in', [...ids])
     .execute();
+  const byId = indexBy(earlier, (head) => head.id);
+  for (const draft of drafts) checkId(draft, byId.get(draft.id));
   const notWritten = earlier.find(
     ({ kind, file_id }) => kind !== 'note' && (kind !== 'composite' || file_id !== null),
   );
@@ -58,7 +77,7 @@ async function findEarlierVersions(
       `id ${notWritten.id} belongs to a chunk or system entry, which cannot be rewritten`,
     );
   }
-  return indexBy(earlier, (head) => head.id);
+  return byId;
 }
 
 /**
@@ -98,8 +117,7 @@ async function addLinks(change: Change, drafts: EntryDraft[]): Promise<void> {
     change,
     links.flatMap(({ from, to }) => [from, to]),
   );
-  const dangling = links.find((link) => !ends.has(link.to));
-  if (dangling) throw toolError(`links: ${dangling.to} is not an entry of this container`);
+  for (const { from, to } of links) targetOf(ends.get(from)!.scope, 'links', to, ends);
   const edges = links.map(({ from, type, to, properties }) =>
     newEdge(change, ends.get(from)!, { type, to_id: to, properties }),
   );

@@ -11,7 +11,7 @@ const ALL = sql<SqlBool>`true`;
 
 /** The rows that a call may see: those of its scope, and shared ones. */
 export function visibleTo(scope: Scope, column = 'scope'): RawBuilder<SqlBool> {
-  return scope === undefined ? ALL : sql`${sql.ref(column)} in ('', ${scope})`;
+  return scope ? sql`${sql.ref(column)} in ('', ${scope})` : ownedBy(scope, column);
 }
 
 /** The rows that a call may delete. With `SHARED`, the shared rows. */

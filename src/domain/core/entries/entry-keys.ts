@@ -6,13 +6,19 @@ const KEY_NAMESPACE = '7d3b1c52-9a64-4e0f-8b27-c5e1f04a6d93';
 
 /**
  * The id that a call names, directly or by a key. A key's id is the same in every container, so keys
- * keep working after a copy or an import.
+ * keep working after a copy or an import. Each scope has keys of its own.
  */
 export function namedId(
-  { id, key }: { id?: string; key?: string },
+  { id, key, scope }: { id?: string; key?: string; scope?: string },
   idArgument = 'id',
 ): string | undefined {
   if (key === undefined) return id;
   if (id !== undefined) throw toolError(`key stands for ${idArgument}: give only one of them`);
-  return v5(key, KEY_NAMESPACE);
+  // A key cannot hold a NUL, so no shared key's id is the namespace of a scope.
+  return v5(key, scope ? v5(`\0${scope}`, KEY_NAMESPACE) : KEY_NAMESPACE);
+}
+
+/** Whether the UUID is of version 5, as those of keys and of connectors' records are. */
+export function isDerivedId(id: string): boolean {
+  return id[14] === '5';
 }

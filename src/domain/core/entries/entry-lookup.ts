@@ -6,6 +6,7 @@ import { toolError } from '../../../common/errors.js';
 import { inTimeSlices } from '../../../common/event-loop.js';
 import { MAX_LIST_BYTES, MEGABYTE, type Reserve } from '../../../common/limits.js';
 import type { JsonObject } from '../../../contract/json.js';
+import { visibleTo, type Scope } from '../containers/scopes.js';
 
 export const SEARCHABLE_KINDS: EntryKind[] = ['note', 'chunk'];
 /** The kinds that have an embedding and a document in the index. */
@@ -82,22 +83,33 @@ export function loadInBatches<Row>(
   );
 }
 
-/** What loading entries for a response needs: the database, and a way to reserve memory. */
+/** What loading entries for a response needs: the database, a way to reserve memory, and its scope. */
 export interface Loader {
   db: Queryable;
   reserve: Reserve;
+  scope: Scope;
 }
 
-export async function getEntry(loader: Loader, containerId: string, id: string): Promise<EntryRow> {
+/**
+ * An entry of another scope gets the same error as one that does not exist. `namedAs` is the id that
+ * the caller sent, where that was a file's.
+ */
+export async function getEntry(
+  loader: Loader,
+  containerId: string,
+  id: string,
+  namedAs = id,
+): Promise<EntryRow> {
   const found = await entriesOf(loader.db, containerId)
     .select(['revision', ENTRY_SIZE.as('size')])
     .where('id', '=', id.toLowerCase())
+    .where(visibleTo(loader.scope))
     .execute();
   const [entry] = await loadFullEntries(loader, containerId, found);
   if (entry) return entry;
   // It was rewritten between the two reads.
-  if (found.length > 0) return getEntry(loader, containerId, id);
-  throw toolError(`Entry ${id} not found in this container`);
+  if (found.length > 0) return getEntry(loader, containerId, id, namedAs);
+  throw toolError(`Entry ${namedAs} not found in this container`);
 }
 
 /** Loads entries with all their columns, after reserving memory for them. */

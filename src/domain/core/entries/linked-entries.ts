@@ -33,7 +33,7 @@ export async function linkedEntries(
   anchor: EntryRow,
   wanted: { types: string[]; direction: Direction; limit: number; cursor?: string },
 ): Promise<LinkedPage> {
-  const { db } = loader;
+  const { db, scope } = loader;
   const { types, direction, cursor } = wanted;
   const before = cursor === undefined ? undefined : parseCursor(cursor);
   // One more than the page holds, to learn whether another follows.
@@ -58,7 +58,7 @@ export async function linkedEntries(
     rows.map((row) => ({ ...row, type: 'part_of' }));
   const followsPartOf = matchesType(types, 'part_of');
   const ways = { outgoing: direction !== 'incoming', incoming: direction !== 'outgoing' };
-  const stored = await findStoredNeighbours(db, anchor, { types, limit, before, ...ways });
+  const stored = await findStoredNeighbours(db, anchor, { types, limit, before, scope, ...ways });
   add(stored.outgoing, 'outgoing');
   add(stored.incoming, 'incoming');
   let total = stored.total;

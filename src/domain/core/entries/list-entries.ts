@@ -1,15 +1,20 @@
 import { sql, type RawBuilder } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
-import type { EntryRow } from '../../../adapters/database/tables.js';
+import type { ContainerRow, EntryRow } from '../../../adapters/database/tables.js';
+import { visibleTo, type Scope } from '../containers/scopes.js';
 import {
   entriesOf,
   entriesThatFit,
   FILE_NAME,
+  SEARCHABLE_KINDS,
   type EntryList,
   type Loader,
 } from './entry-lookup.js';
 
-export type CompositeHead = Pick<EntryRow, 'id' | 'file_id' | 'chunk_count' | 'source'> & {
+export type CompositeHead = Pick<
+  EntryRow,
+  'id' | 'file_id' | 'chunk_count' | 'scope' | 'source'
+> & {
   fileName: string | null;
 };
 
@@ -19,15 +24,23 @@ export async function listNotes(
   containerId: string,
   page: { tag?: string; limit: number; offset: number },
 ): Promise<EntryList> {
-  const { db } = loader;
+  const { db, scope } = loader;
+  const visibleScope = entriesOf(db, containerId)
+    .select('scope')
+    .where('revision', '=', sql.ref<number>('entry_tags.revision'))
+    .where(visibleTo(scope));
   // Paging over an index alone keeps a deep offset cheap.
   const listed = (
     page.tag === undefined
-      ? entriesOf(db, containerId).where('kind', '=', 'note').where('parent_id', 'is', null)
+      ? entriesOf(db, containerId)
+          .where('kind', '=', 'note')
+          .where('parent_id', 'is', null)
+          .where(visibleTo(scope))
       : db
           .selectFrom('entry_tags')
           .where('container_id', '=', containerId)
           .where('tag', '=', page.tag)
+          .$if(scope !== undefined, (query) => query.where(visibleScope, 'is not', null))
   ) as ReturnType<typeof entriesOf>;
   const rows = await listed
     .select('revision')
@@ -40,6 +53,33 @@ export async function listNotes(
   return entriesThatFit(loader, containerId, revisions);
 }
 
+type EntryCounts = Pick<ContainerRow, 'entry_count' | 'eligible_count' | 'composite_count'>;
+
+/** The container's counters, less the entries of other scopes. One statement reads both. */
+export async function visibleCounts(
+  db: Queryable,
+  container: ContainerRow,
+  scope: Scope,
+): Promise<EntryCounts> {
+  if (scope === undefined) return container;
+  const hidden = entriesOf(db, container.id)
+    .select(({ fn }) => [
+      fn.countAll<number>().filterWhere('kind', '<>', 'part').as('entries'),
+      fn.countAll<number>().filterWhere('kind', 'in', SEARCHABLE_KINDS).as('eligible'),
+      fn.countAll<number>().filterWhere('kind', '=', 'composite').as('composites'),
+    ])
+    .where(sql<boolean>`scope > '' and scope <> '' and scope <> ${scope}`);
+  return db
+    .selectFrom(['containers', hidden.as('hidden')])
+    .select([
+      sql<number>`entry_count - hidden.entries`.as('entry_count'),
+      sql<number>`eligible_count - hidden.eligible`.as('eligible_count'),
+      sql<number>`composite_count - hidden.composites`.as('composite_count'),
+    ])
+    .where('id', '=', container.id)
+    .executeTakeFirstOrThrow();
+}
+
 /** Looks for the tag among the items of the JSON array, in a way that both databases share. */
 function hasTag(tag: string): RawBuilder<boolean> {
   const items = sql`(',' || substr(tags, 2, length(tags) - 2) || ',')`;
@@ -50,12 +90,13 @@ function hasTag(tag: string): RawBuilder<boolean> {
 export function listComposites(
   db: Queryable,
   containerId: string,
-  { tag, limit, offset }: { tag?: string; limit: number; offset: number },
+  { scope, tag, limit, offset }: { scope: Scope; tag?: string; limit: number; offset: number },
 ): Promise<CompositeHead[]> {
   return entriesOf(db, containerId)
-    .select(['id', 'file_id', 'chunk_count', 'source', FILE_NAME.as('fileName')])
+    .select(['id', 'file_id', 'chunk_count', 'scope', 'source', FILE_NAME.as('fileName')])
     .where('kind', '=', 'composite')
     .where('parent_id', 'is', null)
+    .where(visibleTo(scope))
     .$if(tag !== undefined, (query) => query.where(hasTag(tag!)))
     .orderBy('created_at', 'desc')
     .orderBy('revision', 'desc')

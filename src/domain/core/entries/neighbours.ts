@@ -3,6 +3,7 @@
 import { sql, type RawBuilder, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { EntryRow, Tables } from '../../../adapters/database/tables.js';
+import { visibleTo, type Scope } from '../containers/scopes.js';
 import { edgeTypeIn } from './relationships.js';
 
 /** Types with no more edges than this are read whole, all in one query. */
@@ -64,13 +65,14 @@ export async function findStoredNeighbours(
     outgoing: boolean;
     limit: number;
     before?: SortKey;
+    scope: Scope;
   },
 ): Promise<Neighbours> {
   const targets = targetsOf(db, anchor, wanted.types);
   const outgoing = wanted.outgoing
     ? await targets.select(['entries.revision', 'entries.created_at', 'edges.type']).execute()
     : [];
-  const arriving = edgesAt(db, anchor, 'edges.to_id');
+  const arriving = edgesAt(db, anchor, 'edges.to_id').where(visibleTo(wanted.scope, 'edges.scope'));
   const counts = arriving
     .select(({ fn }) => ['type', fn.countAll<number>().as('edges')])
     .where(edgeTypeIn(wanted.types))

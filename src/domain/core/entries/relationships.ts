@@ -3,6 +3,7 @@ import type { Queryable } from '../../../adapters/database/database.js';
 import type { EdgeRow, EntryRow } from '../../../adapters/database/tables.js';
 import { sumBy, takeWithin } from '../../../common/collections.js';
 import { MAX_LIST_BYTES } from '../../../common/limits.js';
+import { visibleTo, type Scope } from '../containers/scopes.js';
 import { entriesOf, type Loader } from './entry-lookup.js';
 
 const MAX_EDGES = 1000;
@@ -39,7 +40,7 @@ function partOf(chunkId: string, compositeId: string): Edge {
 
 /** One side's edges from `offset` on, as many as a result takes. `part_of` edges come first. */
 async function edgesAt(
-  { db, reserve }: Loader,
+  { db, reserve, scope }: Loader,
   anchor: EntryRow,
   side: 'from_id' | 'to_id',
   { types, offset }: { types: string[]; offset: number },
@@ -68,6 +69,7 @@ async function edgesAt(
     .where('container_id', '=', anchor.container_id)
     .where(side, '=', anchor.id)
     .where(edgeTypeIn(types))
+    .where(visibleTo(scope))
     .orderBy('type')
     .$call((query) =>
       side === 'from_id'
@@ -116,6 +118,7 @@ export async function countEdges(
   db: Queryable,
   containerId: string,
   entries: EntryRow[],
+  scope: Scope,
 ): Promise<Map<string, Map<string, number>>> {
   const counts = new Map(
     entries.map((entry) => [entry.id, new Map(entry.parent_id ? [['part_of', 1]] : [])]),
@@ -126,6 +129,7 @@ export async function countEdges(
       .select(({ fn, ref }) => [ref(side).as('id'), 'type', fn.countAll<number>().as('edges')])
       .where('container_id', '=', containerId)
       .where(side, 'in', [...counts.keys()])
+      .where(visibleTo(scope))
       .groupBy([side, 'type'])
       .execute();
     for (const { id, type, edges } of rows) {

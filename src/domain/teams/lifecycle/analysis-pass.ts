@@ -20,6 +20,7 @@ import {
 } from '../../content/analysis/pending-entries.js';
 import { judgePairs } from '../../content/analysis/provenance/judge-pairs.js';
 import { findNeighbours } from '../../content/analysis/provenance/neighbours.js';
+import { groupBy } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
 import { sleep } from '../../../common/time.js';
 import { getContainer } from '../../core/containers/containers.js';
@@ -64,8 +65,14 @@ async function analyzeBatch(
     graphs.includes(graph) ? entries.filter((entry) => isAnalyzedFor(graph, entry)) : [];
   const byGraph = { entity: entriesFor('entity'), provenance: entriesFor('provenance') };
 
-  const knownTypes = await listEntityTypes(db, containerId);
-  const entities = await annotator.findEntities(byGraph.entity.map(analyzedText), knownTypes, work);
+  // A language model is shown the known types, so each scope is asked about by itself.
+  const inScopes = groupBy(byGraph.entity, (entry) => entry.scope);
+  byGraph.entity = [...inScopes.values()].flat();
+  const entities: AnalyzedBatch['entities'] = [];
+  for (const [scope, some] of inScopes) {
+    const knownTypes = await listEntityTypes(db, containerId, scope);
+    entities.push(...(await annotator.findEntities(some.map(analyzedText), knownTypes, work)));
+  }
 
   const pairs = serving
     ? await findNeighbours({ db, index }, serving, byGraph.provenance, annotator)

@@ -7,15 +7,22 @@ import type { writeTool } from '../../../contract/tools/write.js';
 import { entryLines, propertyFacts, related, type ShownEntry } from './entry-list.js';
 import { facts, inline } from './lines.js';
 
-function showEntry({ id, createdAt, content, source, tags, properties }: Entry): ShownEntry {
+function showEntry({ id, createdAt, content, source, scope, tags, properties }: Entry): ShownEntry {
   const shown = { tags, ...propertyFacts(content, properties) };
-  return { id, time: createdAt, content, source, facts: shown };
+  return { id, time: createdAt, content, source, scope, facts: shown };
 }
 
 function showLinked(linked: LinkedEntry): ShownEntry {
-  const { id, createdAt, content, source, tags, types, direction, object, fields } = linked;
+  const { id, createdAt, content, source, scope, tags, types, direction, object, fields } = linked;
   const record = propertyFacts(content, { _object: object, _fields: fields });
-  return { id, time: createdAt, content, source, facts: { [direction]: types, tags, ...record } };
+  return {
+    id,
+    time: createdAt,
+    content,
+    source,
+    scope,
+    facts: { [direction]: types, tags, ...record },
+  };
 }
 
 /** One line for each edge, unless its other end is among `shown` and it has no properties. */

@@ -8,6 +8,7 @@ export interface ShownEntry {
   time?: string | number;
   content: string;
   source?: string;
+  scope?: string;
   facts?: object;
   /** Further entries, each under the name of its relation to this one. */
   related?: (readonly [string, ShownEntry])[];
@@ -35,15 +36,20 @@ export function entryLines(entries: ShownEntry[]): string[] {
   );
   const numbers = new Map(repeated.map(([id], at) => [id, `#${at + 1}`]));
   const shown = new Set(entries.map(({ id }) => id));
-  const sources = new Set(entries.map(({ source }) => source));
-  const shared = entries.length > 1 && sources.size === 1 ? entries[0]!.source : undefined;
+  // What all entries have in common is said once.
+  const common = (name: 'source' | 'scope'): string | undefined =>
+    entries.length > 1 && entries.every((entry) => entry[name] === entries[0]![name])
+      ? entries[0]![name]
+      : undefined;
+  const shared = { source: common('source'), scope: common('scope') };
 
   function linesOf(entry: ShownEntry, relation?: string): string[] {
-    const source = entry.source === shared ? undefined : entry.source;
+    const source = entry.source === shared.source ? undefined : entry.source;
+    const scope = entry.scope === shared.scope ? undefined : entry.scope;
     const day = entry.time === undefined ? undefined : dayOf(entry.time);
     const head = [relation, numbers.get(entry.id), entry.id, day].filter(Boolean);
     return [
-      [...head, ...facts({ source, ...entry.facts })].join(' '),
+      [...head, ...facts({ source, scope, ...entry.facts })].join(' '),
       quote(entry.content),
       ...(entry.related ?? []).flatMap(([name, other]) => {
         if (shown.has(other.id)) return `${name} ${numbers.get(other.id)}`;
@@ -53,5 +59,5 @@ export function entryLines(entries: ShownEntry[]): string[] {
     ];
   }
 
-  return [...facts({ source: shared }), ...entries.flatMap((entry) => linesOf(entry))];
+  return [...facts(shared), ...entries.flatMap((entry) => linesOf(entry))];
 }

@@ -13,6 +13,7 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
     time: provenance.ingestedAt,
     content,
     source,
+    scope: match.scope,
     facts: {
       file: fileName && source.endsWith(fileName) ? undefined : fileName,
       page,

@@ -1,8 +1,10 @@
 import { sql } from 'kysely';
 import type { Queryable } from '../../../../adapters/database/database.js';
+import { visibleTo, type Scope } from '../../../core/containers/scopes.js';
 
 export interface EntityHead {
   id: string;
+  scope: string;
   name: string;
   type: string;
   mentions: number;
@@ -12,12 +14,13 @@ export interface EntityHead {
 export function listEntities(
   db: Queryable,
   containerId: string,
-  { limit, offset }: { limit: number; offset: number },
+  { scope, limit, offset }: { scope: Scope; limit: number; offset: number },
 ): Promise<EntityHead[]> {
   return db
     .selectFrom('entities')
-    .select(['id', 'name', 'type', 'mentions'])
+    .select(['id', 'scope', 'name', 'type', 'mentions'])
     .where('container_id', '=', containerId)
+    .where(visibleTo(scope))
     .orderBy('mentions', 'desc')
     .orderBy('id', 'desc')
     .limit(limit)
@@ -26,12 +29,17 @@ export function listEntities(
 }
 
 /** The entity types, sorted. This is a loose index scan; `distinct` would read every entity. */
-export async function listEntityTypes(db: Queryable, containerId: string): Promise<string[]> {
+export async function listEntityTypes(
+  db: Queryable,
+  containerId: string,
+  scope?: Scope,
+): Promise<string[]> {
+  const visible = sql`entities where container_id = ${containerId} and ${visibleTo(scope)}`;
   const { rows } = await sql<{ type: string }>`
     with recursive types(type) as (
-      select min(type) from entities where container_id = ${containerId}
+      select min(type) from ${visible}
       union all
-      select (select min(type) from entities where container_id = ${containerId} and type > types.type)
+      select (select min(type) from ${visible} and type > types.type)
       from types where types.type is not null
     )
     select type from types where type is not null order by type`.execute(db);

@@ -29,6 +29,7 @@ export async function isTurn(db: Queryable, entry: EntryRow): Promise<boolean> {
     const rows = await entriesOf(db, containerId)
       .select(sql<string>`substr(content, 1, ${sql.lit(SPEAKER_CHARACTERS)})`.as('start'))
       .where('source', '=', source)
+      .where('scope', '=', entry.scope)
       .where('kind', '=', 'note')
       .where('created_at', '>=', time - CONTEXT_TIME)
       .where('created_at', '<=', time + CONTEXT_TIME)

@@ -2,6 +2,7 @@ import { sql, type RawBuilder, type SqlBool } from 'kysely';
 import { indexBy, sumBy, takeWithin } from '../../../../common/collections.js';
 import { MAX_LIST_BYTES } from '../../../../common/limits.js';
 import type { EdgeOrigin } from '../../../../contract/tools/entries.js';
+import { visibleTo } from '../../../core/containers/scopes.js';
 import { ASSERTED_PROPERTIES, IS_ASSERTED, originOf } from '../../../core/entries/edges.js';
 import {
   ENTRY_SIZE,
@@ -41,6 +42,7 @@ export async function listConflicts(
     .select(['from_id', 'type', 'to_id', 'properties'])
     .where('container_id', '=', containerId)
     .where(IS_CONFLICT)
+    .where(visibleTo(loader.scope))
     .$if(origin !== undefined, (query) => query.where(hasOrigin(origin!)))
     .$if(fromId !== undefined, (query) =>
       query.where(sql<SqlBool>`(from_id, type, to_id) < (${fromId}, ${type}, ${toId})`),

@@ -100,7 +100,9 @@ export async function findNeighbours(
     const isOwnTurn = await isTurn(db, entry);
     if (!vector || (isOwnTurn && !comparesPassages)) continue;
     const minCosine = isShortNote(entry) && !isOwnTurn ? MIN_NOTE_COSINE : MIN_PASSAGE_COSINE;
-    const query = { vector, filter: {}, minCosine, limit: HITS_PER_ENTRY };
+    // An edge to a shared entry would demote it for everyone.
+    const filter = { scope: entry.scope, withoutShared: true };
+    const query = { vector, filter, minCosine, limit: HITS_PER_ENTRY };
     const nearest = await nearestEntries({ db, index }, serving, query);
     const { changed, text } = byComparison(
       entry,

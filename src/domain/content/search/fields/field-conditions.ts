@@ -1,11 +1,13 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { ContainerRow } from '../../../../adapters/database/tables.js';
 import type { FieldFilter } from '../../../../contract/tools/field-filters.js';
+import { isVisibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { objectIdsOf } from '../../objects/objects.js';
 import type { SearchFilter } from '../retrieval/search-filter.js';
 import type { FieldIndex } from './field-index.js';
 
 interface Conditions {
+  scope: Scope;
   filters?: FieldFilter[];
   object?: string | string[];
   /** The name of an object or, failing that, a value of the field `type`. */
@@ -13,7 +15,7 @@ interface Conditions {
 }
 
 interface ResolvedConditions extends Pick<SearchFilter, 'revisions' | 'objectIds'> {
-  /** Whether `entityType` names nothing in the container, and so was not applied. */
+  /** Whether `entityType` names nothing that the call can see, and so was not applied. */
   isTypeUnknown: boolean;
 }
 
@@ -21,7 +23,7 @@ interface ResolvedConditions extends Pick<SearchFilter, 'revisions' | 'objectIds
 export async function resolveConditions(
   { db, fields }: { db: Queryable; fields: FieldIndex },
   container: ContainerRow,
-  { filters = [], object, entityType }: Conditions,
+  { scope, filters = [], object, entityType }: Conditions,
 ): Promise<ResolvedConditions> {
   let objectIds =
     object === undefined ? undefined : await objectIdsOf(db, container.id, [object].flat());
@@ -35,7 +37,12 @@ export async function resolveConditions(
       const ofType = await fields.passing(container, [
         { field: 'type', operator: 'eq', value: entityType },
       ]);
-      isTypeUnknown = ofType.size === 0;
+      isTypeUnknown =
+        scope === undefined
+          ? ofType.size === 0
+          : !(await fields.entries(container)).some(
+              (entry) => ofType.has(entry.revision) && isVisibleTo(scope, entry),
+            );
       if (!isTypeUnknown) revisions = ofType;
     }
   }

@@ -48,7 +48,7 @@ export function createFieldIndex(db: Queryable): FieldIndex {
   const fieldColumn = createColumnCache<FieldRow>(db, (row) => ROW_BYTES + lengthOf(row.values));
   const entryColumn = createColumnCache<Filterable>(
     db,
-    ({ source, tags }) => 2 * ROW_BYTES + source.length + tags.length,
+    ({ scope, source, tags }) => 2 * ROW_BYTES + scope.length + source.length + tags.length,
   );
 
   /** Calls `visit` for each entry that has the field, unless `among` lacks it. */
@@ -116,7 +116,7 @@ export function createFieldIndex(db: Queryable): FieldIndex {
     entries: (container) =>
       entryColumn(container, '', (page) =>
         page
-          .select(['revision', 'source', ENTRY_TAGS.as('tags'), 'created_at', 'object_id'])
+          .select(['revision', 'scope', 'source', ENTRY_TAGS.as('tags'), 'created_at', 'object_id'])
           .where('kind', 'in', SEARCHABLE_KINDS)
           .execute(),
       ),

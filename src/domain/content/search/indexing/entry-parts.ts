@@ -42,7 +42,7 @@ export function splitEntry(entry: EntryRow): Split {
 
 const splitInThread = offloadable(import.meta.url, splitEntry);
 
-type Source = Pick<EntryRow, 'id' | 'revision' | 'source' | 'created_at'>;
+type Source = Pick<EntryRow, 'id' | 'revision' | 'scope' | 'source' | 'created_at'>;
 
 /** How many parts the entry has, and whether that is all. Undefined once the entry is gone. */
 async function progressOf(
@@ -78,6 +78,7 @@ async function addParts(
       kind: 'part',
       content,
       fields: progress.stored + at === 0 ? shortValues : null,
+      scope: entry.scope,
       source: entry.source,
       parent_id: entry.id,
       position: progress.stored + at,
@@ -124,7 +125,7 @@ export async function splitNextLargeEntry(
 ): Promise<number | undefined> {
   const { container_id: containerId } = job;
   const entry = await entriesOf(store.db, containerId)
-    .select(['id', 'revision', 'source', 'created_at', ENTRY_SIZE.as('size')])
+    .select(['id', 'revision', 'scope', 'source', 'created_at', ENTRY_SIZE.as('size')])
     .where(IS_LARGE)
     .where('revision', '>', after)
     .where('revision', '<=', job.last_revision)

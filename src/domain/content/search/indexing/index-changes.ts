@@ -25,6 +25,7 @@ function indexDocumentOf(entry: Preview, vectors: Float32Array[]): IndexDocument
     terms: documentTerms(searchableText(entry)),
     vectors,
     duplicateKey: entry.duplicate_key!,
+    scope: entry.scope,
     source: entry.source,
     tags: tagsOf(entry),
     createdAt: entry.created_at,

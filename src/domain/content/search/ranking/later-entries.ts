@@ -11,8 +11,8 @@ export interface LaterSignals {
   contenders: readonly Contender[];
   /** From 0 for unrelated entries, and for one without a vector, to 1. */
   similarity(a: Preview, b: Preview): number;
-  /** Whether someone has said that neither of the two updates the other. */
-  isRejected(a: Preview, b: Preview): boolean;
+  /** False across scopes, and if someone has said that neither of the two updates the other. */
+  mayOutdate(match: Preview, later: Preview): boolean;
 }
 
 /** The later entries on the match's subject, the likeliest update first. */
@@ -29,7 +29,7 @@ function onSameSubject(
       ({ entry, similarity }) =>
         similarity >= threshold &&
         similarity >= minSimilarity(match, entry, threshold, weights) &&
-        !signals.isRejected(match, entry),
+        signals.mayOutdate(match, entry),
     )
     .sort((a, b) => byTime(a.entry, b.entry));
   return related

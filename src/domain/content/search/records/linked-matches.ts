@@ -1,5 +1,6 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import { groupBy } from '../../../../common/collections.js';
+import { visibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { IS_CALLER_LINK } from '../../../core/entries/edges.js';
 import { entriesOf, SEARCHABLE_KINDS } from '../../../core/entries/entry-lookup.js';
 import type { Direction } from '../../../../contract/tools/entries.js';
@@ -40,6 +41,7 @@ async function reachedFrom(
   containerId: string,
   hit: Match,
   { types, direction = 'incoming' }: Links,
+  scope: Scope,
 ): Promise<Reached[]> {
   const key = entriesOf(db, containerId).select('duplicate_key').where('id', '=', hit.entry.id);
   const copies = entriesOf(db, containerId)
@@ -64,6 +66,7 @@ async function reachedFrom(
       .where('entries.container_id', '=', containerId)
       .whereRef('entries.id', '=', far)
       .where('entries.kind', 'in', SEARCHABLE_KINDS)
+      .where(visibleTo(scope, 'entries.scope'))
       .limit(MAX_LINKS)
       .execute();
     for (const { id, type, revision, duplicate_key: duplicateKey } of rows) {
@@ -84,7 +87,8 @@ export async function addLinkedMatches(
   { links, filter, limit }: { links: Links; filter: SearchFilter; limit: number },
 ): Promise<LinkedMatch[]> {
   const reached: Reached[] = [];
-  for (const hit of hits) reached.push(...(await reachedFrom(db, containerId, hit, links)));
+  for (const hit of hits)
+    reached.push(...(await reachedFrom(db, containerId, hit, links, filter.scope)));
   const byGroup = groupBy(reached, (each) => each.duplicateKey);
   const revisions = [...new Set(reached.map((each) => each.revision))];
   const passing = await firstPassing(db, containerId, [revisions], filter, limit);

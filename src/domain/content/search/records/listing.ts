@@ -3,6 +3,7 @@ import type { Queryable } from '../../../../adapters/database/database.js';
 import type { ContainerRow } from '../../../../adapters/database/tables.js';
 import { inTimeSlices } from '../../../../common/event-loop.js';
 import type { FieldOrder } from '../../../../contract/tools/field-filters.js';
+import { visibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { entriesOf } from '../../../core/entries/entry-lookup.js';
 import { recordDetails } from '../../objects/record-details.js';
 import { compareKeys, type SortKey } from '../fields/comparisons.js';
@@ -62,10 +63,16 @@ export async function listEntries(
 }
 
 /** The entry with this id as a match, or none. */
-export async function matchById(db: Queryable, containerId: string, id: string): Promise<Match[]> {
+export async function matchById(
+  db: Queryable,
+  containerId: string,
+  id: string,
+  scope: Scope,
+): Promise<Match[]> {
   const rows = await entriesOf(db, containerId)
     .select('revision')
     .where('id', '=', id.toLowerCase())
+    .where(visibleTo(scope))
     .execute();
   const revisions = rows.map((row) => row.revision);
   return loadMatches(db, containerId, revisions);

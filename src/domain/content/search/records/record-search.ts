@@ -72,7 +72,7 @@ async function findByQuery(
       container,
       {
         ...request,
-        filter: filterAsOf({ objectIds }, request.asOf),
+        filter: filterAsOf({ scope: request.filter.scope, objectIds }, request.asOf),
         limit: Math.max(weights.linkedHits, request.limit),
       },
       weights,

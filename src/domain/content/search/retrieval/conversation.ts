@@ -7,13 +7,13 @@ import type { Candidates } from '../ranking/candidate.js';
 import { NOTHING_LOADED, type LoadedSignals } from '../ranking/signals.js';
 import { passesFilter, type SearchFilter } from './search-filter.js';
 
-/** The revision of the note that is `offset` places later in time, among those of one source. */
+/** The revision of the note that is `offset` places later in time, among those of its source and scope. */
 function neighbourAt(offset: number): RawBuilder<number | null> {
   const [beyond, order] = offset > 0 ? [sql`>`, sql`asc`] : [sql`<`, sql`desc`];
   return sql`(
     select other.revision from entries as other
     where other.container_id = entries.container_id and other.source = entries.source
-      and other.kind = 'note'
+      and other.scope = entries.scope and other.kind = 'note'
       and (other.created_at, other.revision) ${beyond} (entries.created_at, entries.revision)
     order by other.created_at ${order}, other.revision ${order}
     limit 1 offset ${sql.lit(Math.abs(offset) - 1)})`;

@@ -53,7 +53,7 @@ export function createHitFinder({ db, index, catchUp, models }: IndexDependencie
   const unindexedEntries = createUnindexedEntries(db);
 
   return async (container, query, embed) => {
-    const unindexed = await unindexedEntries(container);
+    const unindexed = await unindexedEntries(container, query.filter.scope);
     // In this order: a job that ends in between is then covered by the indexed revision.
     const { serving, indexedRevision } = await searchStateOf(container);
     let embedded = Promise.resolve(

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { isVisibleTo } from '../../../core/containers/scopes.js';
 import { rejectedPairs } from '../../../core/entries/asserted-edges.js';
 import type { Preview } from '../../../core/entries/previews.js';
 import type { Contender, LaterSignals } from '../ranking/later-entries.js';
@@ -29,7 +30,7 @@ async function laterNeighbours(
   const { serving, baseline } = embedding;
   const nearest = await nearestEntries(dependencies, serving, {
     vector,
-    filter: { ...filter, after: note.created_at },
+    filter: { ...filter, scope: filter.scope ?? note.scope, after: note.created_at },
     minCosine: baseline + (1 - baseline) * weights.firstMatchSimilarity,
     limit: weights.laterNeighbours,
   }).catch((err: unknown) => {
@@ -71,6 +72,9 @@ export async function loadLaterSignals(
   return {
     contenders: [...best, ...added.map(scored)],
     similarity: (a, b) => similarities.between(a, b),
-    isRejected: (a, b) => idsOf(a).some((aId) => idsOf(b).some((bId) => isRejected(aId, bId))),
+    // Even for a caller who sees all, one scope's entry outdates nothing of another.
+    mayOutdate: (match, later) =>
+      isVisibleTo(searched.filter.scope ?? match.scope, later) &&
+      !idsOf(match).some((aId) => idsOf(later).some((bId) => isRejected(aId, bId))),
   };
 }

@@ -9,6 +9,7 @@ import { embeddingsOf } from '../indexing/embedding-rows.js';
 import type { Generation } from '../indexing/search-state.js';
 import { unpackVectors } from '../indexing/stored-vectors.js';
 import { loadInOrder } from './hit-entries.js';
+import { passesScope } from './search-filter.js';
 
 export interface NearEntry {
   entry: Preview;
@@ -47,5 +48,7 @@ export async function nearestEntries(
     hits.filter((hit) => hit.score >= minCosine).map((hit) => [hit.revision, hit.score]),
   );
   const entries = await loadInOrder(db, scope.containerId, [...cosines.keys()]);
-  return entries.map((entry) => ({ entry, cosine: cosines.get(entry.revision)! }));
+  return entries
+    .filter((entry) => passesScope(entry, query.filter))
+    .map((entry) => ({ entry, cosine: cosines.get(entry.revision)! }));
 }

@@ -72,7 +72,7 @@ export async function queryIndex(
   { terms, vector, filter, period, limits }: IndexQuery,
 ): Promise<Hits> {
   const words = [...terms.keys()];
-  const indexed = scope && (await index.termStatistics(scope, words));
+  const indexed = scope && (await index.termStatistics(scope, words, filter));
   const statistics = includingUnindexed(indexed, words, unindexed);
   const matchedTerms = weightByIdf(terms, statistics);
   const query = { terms: matchedTerms, vector: await vector };

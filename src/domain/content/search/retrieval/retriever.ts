@@ -14,7 +14,7 @@ import { loadConversation } from './conversation.js';
 import { createHitFinder, type Embedding, type IndexDependencies } from './find-hits.js';
 import { loadHitEntries } from './hit-entries.js';
 import { loadLaterSignals } from './later-signals.js';
-import type { SearchFilter } from './search-filter.js';
+import { passesScope, type SearchFilter } from './search-filter.js';
 import { createSearchModels, type ModelDependencies } from './search-models.js';
 import { similarityToBest } from './similarities.js';
 import { loadPredecessors, loadSuccessors } from './successors.js';
@@ -94,11 +94,13 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
     const entriesOfPast = (candidates: Candidates): Preview[] =>
       pastCandidates(candidates, signals, weights).map(({ entry }) => entry);
     return {
-      entries() {
+      async entries() {
         // Hits in the query's period are all loaded, as they may rank low until the date boost.
         const revisions = [...new Set([...inPeriod, ...fusedOrder(signals, weights)])];
         const count = inPeriod.size + Math.max(weights.candidateCount, limit);
-        return loadHitEntries(db, containerId, revisions, count);
+        const entries = await loadHitEntries(db, containerId, revisions, count);
+        // The database, and not the index, has the last word on who may see an entry.
+        return entries.filter((entry) => passesScope(entry, filter));
       },
       conversation(candidates) {
         const turns = boostingTurns(candidates, weights);

@@ -1,7 +1,8 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { EntryRow } from '../../../../adapters/database/tables.js';
-import type { IndexFilter } from '../../../../adapters/search-index/search-index.js';
+import type { IndexFilter, ScopeFilter } from '../../../../adapters/search-index/search-index.js';
 import { distanceKm, type Coordinates } from '../../../../common/geo.js';
+import { isOwnedBy, isVisibleTo } from '../../../core/containers/scopes.js';
 import { entriesOf, ENTRY_TAGS, tagsOf } from '../../../core/entries/entry-lookup.js';
 import { loadPreviews, type Preview } from '../../../core/entries/previews.js';
 
@@ -9,16 +10,21 @@ export type SearchFilter = IndexFilter;
 
 export type Filterable = Pick<
   EntryRow,
-  'revision' | 'source' | 'tags' | 'created_at' | 'object_id'
+  'revision' | 'scope' | 'source' | 'tags' | 'created_at' | 'object_id'
 > & {
   location?: Coordinates;
 };
 
 const MEMBERS_PER_PAGE = 200;
 
+export function passesScope(entry: Pick<EntryRow, 'scope'>, filter: ScopeFilter): boolean {
+  return (filter.withoutShared ? isOwnedBy : isVisibleTo)(filter.scope, entry);
+}
+
 /** Applies the filter to an entry from the database. The index applies the same one to its hits. */
 export function passesFilter(entry: Filterable, filter: SearchFilter): boolean {
   const { tags = [], source, after = -Infinity, before = Infinity, objectIds, within } = filter;
+  if (!passesScope(entry, filter)) return false;
   if (filter.revisions && !filter.revisions.has(entry.revision)) return false;
   if (source !== undefined && entry.source !== source) return false;
   if (entry.created_at < after || entry.created_at >= before) return false;
@@ -52,7 +58,7 @@ export async function latestPassing(
   filter: SearchFilter,
 ): Promise<Preview | undefined> {
   const members = entriesOf(db, entry.container_id)
-    .select(['revision', 'source', ENTRY_TAGS.as('tags'), 'created_at', 'object_id'])
+    .select(['revision', 'scope', 'source', ENTRY_TAGS.as('tags'), 'created_at', 'object_id'])
     .where('duplicate_key', '=', entry.duplicate_key)
     .where('created_at', '>=', entry.created_at)
     .$if(filter.before !== undefined, (query) => query.where('created_at', '<', filter.before!))

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { ContainerRow } from '../../../../adapters/database/tables.js';
 import { documentWeights } from '../../../../adapters/search-index/ranking.js';
+import { visibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { entriesOf, SEARCHABLE_KINDS } from '../../../core/entries/entry-lookup.js';
 import { loadPreviews } from '../../../core/entries/previews.js';
 import { UNFINISHED_STATES } from '../../../core/jobs/job-types.js';
@@ -17,9 +18,13 @@ export interface UnindexedEntry extends Filterable {
   weights: Map<number, number>;
 }
 
-export type UnindexedEntries = (container: ContainerRow) => Promise<UnindexedEntry[]>;
+export type UnindexedEntries = (container: ContainerRow, scope: Scope) => Promise<UnindexedEntry[]>;
 
-async function newestRevisions(db: Queryable, containerId: string): Promise<number[]> {
+async function newestRevisions(
+  db: Queryable,
+  containerId: string,
+  scope: Scope,
+): Promise<number[]> {
   const jobs = await db
     .selectFrom('jobs')
     .select(['id', 'first_revision', 'last_revision'])
@@ -36,6 +41,7 @@ async function newestRevisions(db: Queryable, containerId: string): Promise<numb
       .where('revision', '<=', job.last_revision)
       .where('job_id', '=', job.id)
       .where('kind', 'in', SEARCHABLE_KINDS)
+      .where(visibleTo(scope))
       .orderBy('revision', 'desc')
       .limit(MAX_ENTRIES - revisions.length)
       .execute();
@@ -54,9 +60,9 @@ export function createUnindexedEntries(db: Queryable): UnindexedEntries {
     sizeCalculation: (entry) => entry.weights.size + 20,
   });
 
-  return async ({ id: containerId, backlog }) => {
+  return async ({ id: containerId, backlog }, scope) => {
     if (backlog === 0) return [];
-    const revisions = await newestRevisions(db, containerId);
+    const revisions = await newestRevisions(db, containerId, scope);
     const known = revisions.map((revision) => analyzed.get(`${containerId} ${revision}`));
     const unknown = revisions.filter((_, position) => !known[position]);
     const rows = await loadPreviews(db, containerId, unknown);
@@ -68,7 +74,16 @@ export function createUnindexedEntries(db: Queryable): UnindexedEntries {
       const { revision, source, tags, created_at, object_id } = row;
       const location = records.get(row.id)?.location;
       const weights = documentWeights(documentTerms(searchableText(row)));
-      const entry = { revision, source, tags, created_at, object_id, location, weights };
+      const entry = {
+        revision,
+        scope: row.scope,
+        source,
+        tags,
+        created_at,
+        object_id,
+        location,
+        weights,
+      };
       analyzed.set(`${containerId} ${revision}`, entry);
       return entry;
     });

@@ -1,4 +1,4 @@
-// The earlier entries that are near one just written, whether or not they are indexed yet.
+// The earlier entries of its scope that are near one just written, whether or not they are indexed yet.
 import { LRUCache } from 'lru-cache';
 import { getContainer } from '../../../core/containers/containers.js';
 import type { Preview } from '../../../core/entries/previews.js';
@@ -21,7 +21,8 @@ const CACHED_VECTORS = 2000;
 /** The revisions of those that are worth embedding before their job does. */
 function shortlist(subject: Preview, unindexed: UnindexedEntry[]): number[] {
   const earlier = unindexed.filter(
-    ({ revision, created_at }) => revision < subject.revision && created_at <= subject.created_at,
+    ({ revision, scope, created_at }) =>
+      scope === subject.scope && revision < subject.revision && created_at <= subject.created_at,
   );
   const newest = earlier.toSorted((a, b) => b.revision - a.revision).slice(0, NEWEST_UNINDEXED);
   const matching = unindexedHits(earlier, documentTerms(comparedText(subject)))
@@ -53,7 +54,7 @@ export function createWriteNeighbours(
 
   return async (subject, deadline) => {
     const { container_id: containerId } = subject;
-    const unindexed = await unindexedEntries(await getContainer(db, containerId));
+    const unindexed = await unindexedEntries(await getContainer(db, containerId), subject.scope);
     // In this order: a job that ends in between is then covered by the indexed revision.
     const { serving, indexedRevision } = await getSearchState(db, containerId);
     const model = serving?.model ?? models.embeddingModel;
@@ -77,7 +78,7 @@ export function createWriteNeighbours(
       if (!(await catchUp(serving, indexedRevision, () => Date.now() < deadline))) {
         throw new Error('The search index is being rebuilt');
       }
-      const filter = { before: subject.created_at + 1 };
+      const filter = { scope: subject.scope, withoutShared: true, before: subject.created_at + 1 };
       return nearestEntries(dependencies, serving, {
         vector,
         filter,
