@@ -71,7 +71,8 @@ export function managingContainer(command: Command): Command {
 export function withConnection(command: Command): Command {
   return withContainer(command)
     .addOption(new Option('--url <url>', "a container's or a server's URL").env('STOWAGE_URL'))
-    .addOption(new Option('--key <key>', 'the API key for --url').env('STOWAGE_API_KEY'));
+    .addOption(new Option('--key <key>', 'the API key for --url').env('STOWAGE_API_KEY'))
+    .option('--scope <scope>', 'act for one user or project: see its entries and shared ones');
 }
 
 /** For commands that call a container on a running server. */

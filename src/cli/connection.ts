@@ -13,7 +13,7 @@ const RETRIES = 4;
 
 export type Fetch = NonNullable<ClientOptions['fetch']>;
 export type CommandOptions = OutputOptions & ServerOptions;
-export type ContainerOptions = CommandOptions & { container?: string };
+export type ContainerOptions = CommandOptions & { container?: string; scope?: string };
 
 export interface Connection {
   client: Client;
@@ -32,8 +32,18 @@ export function reaching(serverUrl: string, fetch: Fetch = fetchForService(serve
     });
 }
 
-export function httpClient({ url, key }: RemoteServer, fetch = reaching(url)): Client {
-  return clientOverHttp(ROUTES, { url, key, fetch, retries: RETRIES });
+/** Puts the scope in each request's URL, where the server honours or refuses it. */
+export function inScope(scope: string | undefined, fetch: Fetch): Fetch {
+  if (scope === undefined) return fetch;
+  return (address, init) => {
+    const url = new URL(address);
+    url.searchParams.set('scope', scope);
+    return fetch(url.href, init);
+  };
+}
+
+export function httpClient({ url, key, scope }: RemoteServer, fetch = reaching(url)): Client {
+  return clientOverHttp(ROUTES, { url, key, fetch: inScope(scope, fetch), retries: RETRIES });
 }
 
 /** Runs the work with a client of the server or, without one, of this machine's data folder. */

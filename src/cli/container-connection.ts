@@ -4,7 +4,7 @@ import type { Client } from '../client/methods.js';
 import { HOUR } from '../common/time.js';
 import type { Permission } from '../contract/permissions.js';
 import type { ResultFormat } from '../contract/tools/formats.js';
-import { httpClient, reaching, type ContainerOptions, type Fetch } from './connection.js';
+import { httpClient, inScope, reaching, type ContainerOptions, type Fetch } from './connection.js';
 import { chooseContainer, isContainerId, pickLiveContainer } from './lookups.js';
 import { givenServer, type RemoteServer } from './server-choice.js';
 
@@ -27,28 +27,33 @@ function connectionTo(
     client: httpClient(server, fetch),
     containerId,
     postMcp: (body, format) =>
-      fetch(urlWithFormat(`${server.url}/container/${containerId}/mcp`, format), {
-        method: 'POST',
-        headers,
-        body,
-      }),
+      inScope(server.scope, fetch)(
+        urlWithFormat(`${server.url}/container/${containerId}/mcp`, format),
+        {
+          method: 'POST',
+          headers,
+          body,
+        },
+      ),
   };
 }
 
 /** An id is not looked up, because a key below admin level may look nothing up. */
 async function connectRemotely(
   server: RemoteServer,
-  wanted: string | undefined,
+  { container: wanted, scope = server.scope }: ContainerOptions,
 ): Promise<ContainerConnection> {
+  if (scope !== (server.scope ?? scope))
+    throw new Error('--scope differs from the scope in the URL');
   const containerId =
     server.containerId ??
     (isContainerId(wanted) ? wanted : (await chooseContainer(httpClient(server), wanted)).id);
-  return connectionTo(server, containerId, reaching(server.url));
+  return connectionTo({ ...server, scope }, containerId, reaching(server.url));
 }
 
 /** Whoever can open the data folder may make a key. This one is renewed halfway through its life. */
 async function connectLocally(
-  wanted: string | undefined,
+  { container: wanted, scope }: ContainerOptions,
   level: Permission,
 ): Promise<ContainerConnection> {
   const { issueTemporaryKey } = await import('../app/local/temporary-key.js');
@@ -62,7 +67,7 @@ async function connectLocally(
   let { key } = server;
   // The server of a local data folder is on this machine, so no proxy applies.
   const fetch = reaching(server.url, globalThis.fetch);
-  return connectionTo(server, server.containerId, async (url, init) => {
+  return connectionTo({ ...server, scope }, server.containerId, async (url, init) => {
     // By id, as the container's name may have passed to another.
     if (Date.now() > renewAt) ({ key } = await issue(server.containerId));
     const headers = new Headers(init.headers);
@@ -77,7 +82,5 @@ export function connectToContainer(
   level: Permission = 'admin',
 ): Promise<ContainerConnection> {
   const server = givenServer(options);
-  return server
-    ? connectRemotely(server, options.container)
-    : connectLocally(options.container, level);
+  return server ? connectRemotely(server, options) : connectLocally(options, level);
 }

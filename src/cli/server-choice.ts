@@ -11,6 +11,8 @@ export interface RemoteServer {
   key: string;
   /** If a container's URL was given. */
   containerId?: string;
+  /** If the URL had one. */
+  scope?: string;
 }
 
 const CONTAINER_URL = /^(.+?)\/(?:container|api\/v1\/containers)\/([^/]+)(?:\/mcp)?$/;
@@ -19,10 +21,10 @@ function parseUrl(given: string): Omit<RemoteServer, 'key'> {
   if (!/^https?:\/\//i.test(given) || !URL.canParse(given)) {
     throw new Error(`${given} is not an http or https URL`);
   }
-  const trimmed = given.replace(/\?format=\w+$/, '').replace(/\/+$/, '');
+  const trimmed = given.replace(/\?.*/s, '').replace(/\/+$/, '');
   const [, url = trimmed.replace(/\/api\/v1$/, ''), containerId] =
     CONTAINER_URL.exec(trimmed) ?? [];
-  return { url, containerId };
+  return { url, containerId, scope: new URL(given).searchParams.get('scope') ?? undefined };
 }
 
 /** The server that the options name, if they name one. */

@@ -355,6 +355,17 @@ describe('a scope beyond the built-in tools', () => {
     );
   });
 
+  it('is taken by commands, as an option or in the URL', async () => {
+    const own = await newContainer(MANUAL);
+    const json = (...words) => own.server.json(...words);
+    await own.write('Cold soup.', BO);
+    const { entryId } = await json('write', 'Good soup.', '--scope', 'ana', '--container', own.id);
+    const remote = ['--url', `${own.url}/mcp?format=compact&scope=ana`, '--key', own.key];
+    assert.deepEqual(idsOf((await json('search', 'soup', ...remote)).matches), [entryId]);
+    await assert.rejects(json('search', 'soup', '--scope', 'bo', ...remote), /--scope differs/);
+    await assert.rejects(json('analyze', ...remote), /works on the whole container/);
+  });
+
   it('narrows the list of pairs to review', async () => {
     const earlier = await container.write('The launch is on the 12th.', ANA);
     const later = await container.write('It slipped to the 3rd.', ANA);

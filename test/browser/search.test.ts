@@ -26,4 +26,23 @@ describe('search in the browser', () => {
     await shows(best, 'The launch is in May.');
     assert.doesNotMatch(await best.innerText(), /Superseded/);
   });
+
+  it('shows what one scope sees, and whose each entry is', async () => {
+    const owner = await newPerson();
+    const container = await owner.container();
+    await container.write('Good soup.', { scope: 'ana' });
+    await container.write('Cold soup.', { scope: 'bo' });
+    const page = await newPage(owner);
+    await page.goto(`/containers/${container.id}/entries`);
+    await shows(page, 'Scope bo');
+    await submit(page, { 'As seen in this scope': 'ana' }, 'Filter');
+    await page.getByText('Cold soup.').waitFor({ state: 'detached' });
+    await shows(page, 'Scope ana');
+    await inspect(page, 'entries-in-scope');
+
+    await page.goto(`/containers/${container.id}/search?scope=bo`);
+    await submit(page, { 'Ask a question': 'soup' }, 'Search');
+    await shows(page, 'Cold soup.');
+    assert.equal(await page.getByRole('article').count(), 1);
+  });
 });

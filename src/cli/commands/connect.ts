@@ -28,13 +28,17 @@ async function targetOf(
   options: ContainerOptions,
 ): Promise<Reachable & { key: string }> {
   const server = givenServer(options);
+  const scope = options.scope ?? server?.scope;
   if (server?.containerId) {
+    if (scope !== undefined) {
+      throw new Error("A scope needs a key of its own: give the server's URL, not the container's");
+    }
     const restUrl = `${server.url}/container/${server.containerId}`;
     return { name: '', restUrl, mcpUrl: `${restUrl}/mcp`, key: server.key };
   }
-  return withServer(server, async ({ client }) => {
+  return withServer(server && { ...server, scope: undefined }, async ({ client }) => {
     const { id, name, restUrl, mcpUrl } = await chooseContainer(client, options.container);
-    const request = { containerId: id, name: CLIENT_NAMES[clientId] };
+    const request = { containerId: id, name: CLIENT_NAMES[clientId], scope };
     return { name, restUrl, mcpUrl, key: (await client.createContainerKey(request)).secret };
   });
 }

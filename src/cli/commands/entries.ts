@@ -103,7 +103,7 @@ function describeMatch(match: Match, query: string): string {
   const page = provenance.page === undefined ? '' : `, page ${provenance.page}`;
   const place = part?.count === undefined ? page : `, part ${part.index + 1} of ${part.count}`;
   const excerpt = excerptOf(content, query.toLowerCase().split(/\s+/));
-  const heading = `${score.toFixed(2)}  ${source}${place}  ${id}`;
+  const heading = `${score.toFixed(2)}  ${source}${place}${match.scope ? `, scope ${match.scope}` : ''}  ${id}`;
   return [heading, excerpt, ...describeVersions(match)].join('\n      ');
 }
 

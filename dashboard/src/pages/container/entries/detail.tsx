@@ -79,6 +79,7 @@ function Details({ entry }: { entry: Entry }): ReactNode {
         </Text>
         <Facts
           items={{
+            Scope: entry.scope,
             Source: entry.source,
             Time: <Time at={entry.createdAt} />,
             Tags: entry.tags.length > 0 && (

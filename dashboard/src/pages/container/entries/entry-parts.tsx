@@ -26,7 +26,9 @@ export function Tags({ tags }: { tags: string[] }): ReactNode {
 }
 
 interface EntryPreviewProps {
-  entry: Pick<Entry, 'id' | 'content' | 'source' | 'tags'> & { createdAt: number | string };
+  entry: Pick<Entry, 'id' | 'content' | 'source' | 'scope' | 'tags'> & {
+    createdAt: number | string;
+  };
   /** Where in its source it stands. */
   place?: string;
 }
@@ -39,7 +41,8 @@ export function EntryPreview({ entry, place }: EntryPreviewProps): ReactNode {
       </EntryLink>
       <Group gap={6}>
         <Text size="xs" c="dimmed">
-          {[entry.source, place].filter(Boolean).join(' · ')} · <Time at={entry.createdAt} />
+          {[entry.scope && `Scope ${entry.scope}`, entry.source, place].filter(Boolean).join(' · ')}{' '}
+          · <Time at={entry.createdAt} />
         </Text>
         <Tags tags={entry.tags} />
       </Group>

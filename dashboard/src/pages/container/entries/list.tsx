@@ -15,8 +15,15 @@ const PAGE_SIZE = 25;
 
 function WriteButton(): ReactNode {
   const { containerId, whyNot } = useContainer();
-  const write = ({ content = '', tags }: Fields): Promise<unknown> =>
-    api.write({ containerId, content, tags: listOf(tags), source: 'dashboard' });
+  const [shownScope] = useParam('scope');
+  const write = ({ content = '', tags, scope }: Fields): Promise<unknown> =>
+    api.write({
+      containerId,
+      content,
+      tags: listOf(tags),
+      scope: scope || undefined,
+      source: 'dashboard',
+    });
   return (
     <DialogButton
       label="New entry"
@@ -34,6 +41,12 @@ function WriteButton(): ReactNode {
         data-autofocus
       />
       <TextInput label="Tags" name="tags" placeholder="Optional, with commas between them" />
+      <TextInput
+        label="Scope"
+        name="scope"
+        placeholder="Optional. Without one, it is shared"
+        defaultValue={shownScope}
+      />
     </DialogButton>
   );
 }
@@ -41,12 +54,14 @@ function WriteButton(): ReactNode {
 export function EntriesPage(): ReactNode {
   const { containerId } = useContainer();
   const [tag] = useParam('tag');
-  const pages = usePages(['explore', containerId, 'entries', tag], async (cursor) => {
+  const [scope] = useParam('scope');
+  const pages = usePages(['explore', containerId, 'entries', tag, scope], async (cursor) => {
     const offset = Number(cursor ?? 0);
     const { entries = [], hasMore } = await api.explore({
       containerId,
       group: 'entries',
       tag: tag || undefined,
+      scope: scope || undefined,
       offset,
       limit: PAGE_SIZE,
     });
@@ -60,11 +75,28 @@ export function EntriesPage(): ReactNode {
       actions={<WriteButton />}
     >
       <Panel>
-        <ParamForm name="tag" label="Exact tag" submitLabel="Filter" />
+        <ParamForm name="tag" label="Exact tag" submitLabel="Filter">
+          <TextInput
+            name="scope"
+            aria-label="As seen in this scope"
+            placeholder="As seen in this scope"
+            defaultValue={scope}
+            mt="xs"
+          />
+        </ParamForm>
         <Paged pages={pages}>
           {(entries) =>
             entries.length === 0 ? (
-              <Empty icon={NotebookText} title={tag ? 'No entry has this tag' : 'No entries yet'}>
+              <Empty
+                icon={NotebookText}
+                title={
+                  tag
+                    ? 'No entry has this tag'
+                    : scope
+                      ? 'This scope sees no entry'
+                      : 'No entries yet'
+                }
+              >
                 Write one here, or connect an agent and let it take notes.
               </Empty>
             ) : (
