@@ -109,7 +109,10 @@ function addContentCommands(program: Command): void {
 
   callingContainer(program.command('read <id>'))
     .description("print a document's text, by the id of its entry, a chunk or its file")
-    .option('--page <number>', 'only this page of a PDF', positiveNumber)
+    .option('--page <number>', 'only this page or slide', positiveNumber)
+    .option('--line <number>', 'start at this line of a text file', positiveNumber)
+    .option('--seconds <number>', 'start at this time of subtitles', positiveNumber)
+    .option('--inner-file <path>', 'only this attachment, or this file of an archive')
     .action(from(() => import('./commands/read.js'), 'readCommand'));
 
   callingContainer(program.command('query <sql>'))

@@ -46,6 +46,7 @@ export { PERMISSIONS, ROLES, type Permission, type Role } from './permissions.js
 export type { Entry } from './tools/entries.js';
 export type { EntitySummary } from './tools/explore.js';
 export type { FileSummary } from './tools/files.js';
+export { describeLocator, type Locator } from './tools/locator.js';
 export type { LinkedEntry, NavigateResult } from './tools/navigate.js';
 export type { QueryResult } from './tools/query.js';
 export type { Match } from './tools/search.js';

@@ -8,6 +8,7 @@ import { awaitWorkflow } from '../await-workflow.js';
 import type { ContainerOptions } from '../connection.js';
 import { connectToContainer } from '../container-connection.js';
 import { print } from '../output.js';
+import { describeLocator } from '../../contract/tools/locator.js';
 
 const SHOWN_CHARACTERS = 300;
 
@@ -100,8 +101,8 @@ function describeVersions({ id: matchId, _meta: { wire } }: Match): string[] {
 
 function describeMatch(match: Match, query: string): string {
   const { id, score, content, part, source, provenance } = match;
-  const page = provenance.page === undefined ? '' : `, page ${provenance.page}`;
-  const place = part?.count === undefined ? page : `, part ${part.index + 1} of ${part.count}`;
+  const cited = describeLocator(provenance).replace(/^(?=.)/, ', ');
+  const place = part?.count === undefined ? cited : `, part ${part.index + 1} of ${part.count}`;
   const excerpt = excerptOf(content, query.toLowerCase().split(/\s+/));
   const heading = `${score.toFixed(2)}  ${source}${place}${match.scope ? `, scope ${match.scope}` : ''}  ${id}`;
   return [heading, excerpt, ...describeVersions(match)].join('\n      ');

@@ -4,6 +4,7 @@ import { scopeArgument, shownScope } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { entry, entryKey, relationships, resourceLink } from './entries.js';
 import { VALUE_TYPES } from './objects.js';
+import { locator } from './locator.js';
 
 /** The lists that an overview holds beside the entries. */
 export const OVERVIEW_GROUPS = ['entities', 'entityTypes', 'schemas', 'composites'] as const;
@@ -46,6 +47,8 @@ const document = z
     occurredAt: z.string(),
     fileName: z.string().optional(),
     lastPage: z.number().optional(),
+    start: locator.optional().describe('Where in its file the first chunk of the text is.'),
+    end: locator.optional().describe('Where its last chunk is.'),
     text: z.string(),
     nextOffset: z.number().optional().describe('If the text goes on: the offset of the rest.'),
   })
@@ -84,7 +87,10 @@ export const exploreTool = declareTool({
       .describe('List only this group, paged by limit and offset. Files are "composites".'),
     limit: clamped(25, 1, 100, 'Entries, or items of the group, to list'),
     offset,
-    page: z.int().min(1).optional().describe('For "read": only this page of a PDF.'),
+    page: z.int().min(1).optional().describe('For "read": only this page or slide.'),
+    line: z.int().min(1).optional().describe('For "read": start at this line of a text file.'),
+    seconds: z.number().min(0).optional().describe('For "read": start at this time of subtitles.'),
+    innerFile: z.string().optional().describe('For "read": only this attachment or archived file.'),
     maxTokens: clamped(20_000, 100, 2_000_000, 'For "read": about the most text to return'),
     scope: scopeArgument,
   }),

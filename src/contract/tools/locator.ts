@@ -11,7 +11,8 @@ export const locator = z
     startSeconds: z.number(),
     endSeconds: z.number(),
   })
-  .partial();
+  .partial()
+  .meta({ id: 'Locator' });
 
 export type Locator = z.infer<typeof locator>;
 

@@ -4,6 +4,7 @@ import { scopeArgument, shownScope } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { direction, entrySummary } from './entries.js';
 import { fieldFilters, fieldName, fieldOrder } from './field-filters.js';
+import { locator } from './locator.js';
 
 export const MOST_MATCHES = 100;
 const LONGEST_QUERY = 100_000;
@@ -52,7 +53,7 @@ const match = z
       totalChunks: z.number().optional(),
       sectionHeader: z.string().optional(),
       chunkSummary: z.string().optional(),
-      page: z.number().optional(),
+      ...locator.shape,
       ingestedAt: z.string(),
       tags: z.array(z.string()),
       contentType: z.string(),

@@ -4,6 +4,7 @@ import type { EntryRow, FileRow } from '../../../adapters/database/tables.js';
 import { entriesOf, fileSource } from '../../core/entries/entry-lookup.js';
 import type { NewEntry } from '../../core/entries/entry-rows.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
+import { type Locator, locatorOf } from '../../../contract/tools/locator.js';
 
 export type Composite = Pick<EntryRow, 'id' | 'source' | 'tags' | 'created_at'>;
 
@@ -60,10 +61,10 @@ export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAt
 /** The columns that a chunk takes from its composite. It names its file if its source does not. */
 export function chunkColumns(
   { id, source, tags, created_at }: Composite,
-  place: { fileName?: string; sectionHeader?: string; page?: number },
+  place: Locator & { fileName?: string; sectionHeader?: string },
 ): Pick<EntryRow, 'kind' | 'parent_id' | 'source' | 'tags' | 'properties' | 'created_at'> {
   const fileName = source === fileSource(place.fileName ?? '') ? undefined : place.fileName;
-  const { sectionHeader, page } = place;
-  const properties = JSON.stringify({ fileName, sectionHeader, page });
+  const { sectionHeader } = place;
+  const properties = JSON.stringify({ fileName, sectionHeader, ...locatorOf(place) });
   return { kind: 'chunk', parent_id: id, source, tags, properties, created_at };
 }

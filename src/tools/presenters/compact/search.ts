@@ -1,11 +1,22 @@
+import type { Locator } from '../../../contract/tools/locator.js';
 import type { Match, SearchResult } from '../../../contract/tools/search.js';
 import { entryLines, propertyFacts, related, type ShownEntry } from './entry-list.js';
 import { facts } from './lines.js';
 
+function locatorFacts(place: Locator): Record<string, string | number | undefined> {
+  const { innerFile, page, slide, startLine, endLine, startSeconds, endSeconds } = place;
+  return {
+    innerFile,
+    ...(slide ? { slide } : { page }),
+    lines: startLine && `${startLine}-${endLine}`,
+    seconds: endSeconds && `${startSeconds}-${endSeconds}`,
+  };
+}
+
 function showMatch(match: Match, all: Match[]): ShownEntry {
   const { id, content, source, provenance, part, matchedVia = [] } = match;
   const { supersededBy, duplicates, later, history, ranking } = match._meta.wire;
-  const { fileName, page, sectionHeader, chunkIndex, totalChunks, tags } = provenance;
+  const { fileName, sectionHeader, chunkIndex, totalChunks, tags } = provenance;
   const successor = all.findIndex((other) => other.id === supersededBy);
   const isListed = later?.some((other) => other.id === supersededBy);
   return {
@@ -16,7 +27,7 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
     scope: match.scope,
     facts: {
       file: fileName && source.endsWith(fileName) ? undefined : fileName,
-      page,
+      ...locatorFacts(provenance),
       section: sectionHeader,
       chunk: chunkIndex === undefined ? undefined : `${chunkIndex + 1}/${totalChunks}`,
       part,

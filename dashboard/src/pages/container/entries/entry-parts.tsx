@@ -1,6 +1,6 @@
 import { Badge, Group, Stack, Text, type AnchorProps } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Entry } from 'stowage/contract';
+import { describeLocator, type Entry, type Locator } from 'stowage/contract';
 import { TextLink } from '../../../components/text-link';
 import { Time } from '../../../components/time';
 import { useContainer } from '../../../shell/container-context';
@@ -51,13 +51,14 @@ export function EntryPreview({ entry, place }: EntryPreviewProps): ReactNode {
 }
 
 /** Of a chunk, from its properties or a match's provenance. */
-export function placeOf(position: {
-  page?: number;
-  sectionHeader?: string;
-  chunkIndex?: number;
-  totalChunks?: number;
-}): string {
-  const { page, sectionHeader, chunkIndex, totalChunks } = position;
+export function placeOf(
+  position: Locator & {
+    sectionHeader?: string;
+    chunkIndex?: number;
+    totalChunks?: number;
+  },
+): string {
+  const { sectionHeader, chunkIndex, totalChunks } = position;
   const part = chunkIndex !== undefined && `part ${chunkIndex + 1} of ${totalChunks}`;
-  return [page && `page ${page}`, sectionHeader, part].filter(Boolean).join(' · ');
+  return [describeLocator(position), sectionHeader, part].filter(Boolean).join(' · ');
 }

@@ -37,11 +37,12 @@ function isStructured(entry: TextOfEntry): boolean {
 function contextOf(entry: TextOfEntry): string | undefined {
   if (entry.kind !== 'chunk') return undefined;
   const named = entry.source.startsWith(fileSource('')) ? fileNameOf(entry.source) : undefined;
-  const { fileName = named, sectionHeader } = JSON.parse(entry.properties) as Record<
-    string,
-    string | undefined
-  >;
-  return [fileName, sectionHeader].filter(Boolean).join(' – ') || undefined;
+  const {
+    fileName = named,
+    innerFile,
+    sectionHeader,
+  } = JSON.parse(entry.properties) as Record<string, string | undefined>;
+  return [fileName, innerFile, sectionHeader].filter(Boolean).join(' – ') || undefined;
 }
 
 /** What is indexed, embedded and reranked for an entry. */

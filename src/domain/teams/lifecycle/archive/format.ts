@@ -10,6 +10,7 @@ import {
 import { LOOKUP_PREFIX, PROVENANCE_TYPES } from '../../../core/entries/edges.js';
 import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
+import { locator } from '../../../../contract/tools/locator.js';
 
 export const MANIFEST = 'manifest.json';
 export const ENTRIES = 'entries.jsonl';
@@ -63,7 +64,7 @@ export const chunkSchema = z.object({
   content: storableText,
   contentType: z.enum(['text/plain', 'text/markdown', 'application/json']),
   sectionHeader: z.string().optional(),
-  page: z.int().optional(),
+  ...locator.shape,
   /** For a table's row, the sheet that it belongs to. */
   sheet: exactLabel.optional(),
 });

@@ -29,6 +29,7 @@ import {
   REVIEWS,
   type ArchivedChunk,
 } from './format.js';
+import { locatorOf } from '../../../../contract/tools/locator.js';
 
 type Pages = AsyncIterable<object[]>;
 
@@ -101,7 +102,7 @@ async function* chunks(
         (parent.file_id !== null && !completeFiles.has(parent.file_id))
       )
         return [];
-      const { sectionHeader, page: pageNumber } = JSON.parse(entry.properties) as ArchivedChunk;
+      const { sectionHeader, ...place } = JSON.parse(entry.properties) as ArchivedChunk;
       const chunk = {
         id: entry.id,
         parentId: parent.id,
@@ -110,7 +111,7 @@ async function* chunks(
         content: entry.content,
         contentType: entry.content_type as ArchivedChunk['contentType'],
       };
-      return [{ ...chunk, sectionHeader, page: pageNumber, sheet: sheetOf(entry) }];
+      return [{ ...chunk, sectionHeader, ...locatorOf(place), sheet: sheetOf(entry) }];
     });
   }
 }
