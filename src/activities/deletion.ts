@@ -1,4 +1,5 @@
 import { expireContainer } from '../domain/teams/lifecycle/deadlines.js';
+import { eraseScope } from '../domain/teams/lifecycle/erase-scope.js';
 import { purgeContainer, type PurgeDependencies } from '../domain/teams/lifecycle/purge.js';
 import { SECOND, sleep } from '../common/time.js';
 import type { DeletionActivities } from '../workflows/steps/activity-types.js';
@@ -10,6 +11,14 @@ export function createDeletionActivities(
   clients: StepClients & PurgeDependencies,
 ): DeletionActivities {
   return {
+    eraseScope: (input) =>
+      runStep(
+        clients,
+        input,
+        'entries',
+        resumable((job, options) => eraseScope(clients, job, options)),
+      ),
+
     expireContainer: (input) =>
       runStep(clients, input, 'containers', async (job, { signal, onProgress }) => {
         const outcome = await expireContainer(clients.store, job);

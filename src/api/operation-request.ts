@@ -37,6 +37,11 @@ export function requestOf(
     scope: context.query.scope,
     authenticate: (authentication) => authenticate(context, authentication, dependencies),
     async readInput() {
+      if (context.method === 'DELETE' && context.request.length) {
+        // Its body is otherwise ignored, but a scope must never be.
+        const sent = await parseJsonObject(context, await readBody()).catch(() => undefined);
+        if (sent?.scope !== undefined) return { ...context.query, scope: sent.scope };
+      }
       if (!METHODS_WITH_BODY.includes(context.method)) return context.query;
       return parseJsonObject(context, await readBody());
     },

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { from, managingContainer, withOrganization, managing } from './command-options.js';
+import {
+  callingContainer,
+  from,
+  managingContainer,
+  withOrganization,
+  managing,
+} from './command-options.js';
 
 const WAIT = 'wait until a running server has filled it';
 
@@ -37,4 +43,15 @@ export function addLifecycleCommands(container: Command): void {
     .description('make a container from an archive')
     .option('--wait', WAIT)
     .action(from(() => import('./commands/transfers.js'), 'importCommand'));
+}
+
+export function addScopeCommands(scope: Command): void {
+  callingContainer(scope.command('list', { isDefault: true }))
+    .description('list the scopes with their counts')
+    .action(from(() => import('./commands/scopes.js'), 'listCommand'));
+  callingContainer(scope.command('erase <scope>'))
+    .description("delete a scope's entries, files, objects and events, and wait")
+    .option('--yes', 'confirm: this cannot be undone')
+    .option('--no-wait', 'return once the erasure has begun')
+    .action(from(() => import('./commands/scopes.js'), 'eraseCommand'));
 }

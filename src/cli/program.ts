@@ -17,7 +17,7 @@ import {
   withOrganization,
   withOutput,
 } from './command-options.js';
-import { addLifecycleCommands } from './lifecycle-commands.js';
+import { addLifecycleCommands, addScopeCommands } from './lifecycle-commands.js';
 import { addOperatorCommands } from './operator-commands.js';
 import { addTeamCommands } from './team-commands.js';
 
@@ -37,12 +37,13 @@ function addKeyCommands(key: Command): void {
   withAccessLimits(managingContainer(key.command('create', { isDefault: true })))
     .description('make a key and print it, once')
     .option('--name <name>', 'REST writes with this key get the source webhook:<name>', 'default')
+    .option('--scope <scope>', 'bind it to a user or project, which it cannot leave')
     .option('--days <days>', 'expire after this many days', positiveNumber)
     .addOption(
       new Option(
         '--operator',
         'an operator key, which manages the whole installation from another machine',
-      ).conflicts(['level', 'tool']),
+      ).conflicts(['level', 'tool', 'scope']),
     )
     .action(from(() => import('./commands/keys.js'), 'createCommand'));
   managingContainer(key.command('list'))
@@ -198,6 +199,7 @@ export function createProgram(): Command {
   addKeyCommands(program.command('key').description('manage API keys'));
   addToolCommands(program.command('tool').description("switch a container's tools"));
   addContentCommands(program);
+  addScopeCommands(program.command('scope').description("list and erase a container's scopes"));
   addWorkflowCommands(program.command('workflow').description('inspect background jobs'));
   addClientCommands(program);
   addAgentCommands(program.command('agent').description('build and verify agents'));

@@ -6,6 +6,7 @@ export const JOB_TYPE_NAMES = [
   'ingest_file',
   'delete_file',
   'clear_file',
+  'erase_scope',
   'analyze',
   'rebuild_index',
   'summarize',

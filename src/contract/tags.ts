@@ -11,6 +11,7 @@ export const TAGS = {
   Keys: 'API keys for one container, or for an account.',
   Exports: 'Archives of a container.',
   Insights: "A container's activity, throughput, conflicts and objects.",
+  Scopes: 'The users or projects that a container keeps apart.',
   Organizations: 'Organizations, their members and invitations.',
   Accounts: 'Signing up and in, passwords and email addresses.',
   Onboarding: 'Ephemeral containers, and keys for plugins.',

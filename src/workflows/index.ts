@@ -7,6 +7,7 @@ export { copyContainer } from './copy-container.js';
 export { deleteEntries } from './delete-entries.js';
 export { deleteFile } from './delete-file.js';
 export { deliverWebhook } from './deliver-webhook.js';
+export { eraseScope } from './erase-scope.js';
 export { expireContainer } from './expire-container.js';
 export { exportContainer } from './export-container.js';
 export { importContainer } from './import-container.js';

@@ -14,6 +14,8 @@ import { SYSTEM } from '#dist/domain/core/feed/feed.js';
 /** What a caller with a tool list may use. */
 const LISTED_TOOLS = ['wire_search', 'wire_write'];
 
+const BOUND_SCOPE = 'ada';
+
 /** Each calls twice: as `name` with a cookie, and as `name key` with an admin-level account key. */
 export const PEOPLE = {
   outsider: {},
@@ -34,6 +36,8 @@ const SCOPED_KEYS = {
   'scoped editor key': { level: 'editor' },
   'scoped viewer key': { level: 'viewer' },
   'tool-limited key': { tools: LISTED_TOOLS },
+  'scope-bound admin key': { scope: BOUND_SCOPE },
+  'scope-bound viewer key': { scope: BOUND_SCOPE, level: 'viewer' },
   'expired key': { expiresAt: 1 },
   'revoked key': {},
   'key of another container': {},
@@ -62,7 +66,10 @@ async function populate(transaction) {
   const callers = {};
   function add(name, headers) {
     const containerId = name.startsWith('visitor') ? open.id : closed.id;
-    callers[name] = { headers, parameters: { containerId, org: organization.id } };
+    callers[name] = {
+      headers,
+      parameters: { containerId, org: organization.id, scope: BOUND_SCOPE },
+    };
   }
   async function addPerson(name, membership) {
     const key = await createAccountKey(transaction, membership, { name, level: 'admin' });
@@ -71,6 +78,9 @@ async function populate(transaction) {
   }
 
   add('nobody', {});
+  const bound = { name: 'bound', level: 'admin', scope: BOUND_SCOPE };
+  const { secret: boundSecret } = await createAccountKey(transaction, own, bound);
+  add('scope-bound account key', { 'x-api-key': boundSecret });
   await addPerson('creator', own);
   for (const [name, { role, level, tools = null }] of Object.entries(PEOPLE)) {
     const { user, organization: personal } = await createAccount(transaction, { name });

@@ -26,8 +26,15 @@ const EXPORTERS = [...ADMINS_OR_MANAGERS, ...people('viewer', 'editor')];
 const WITH_ACCESS = [...EXPORTERS, ...people('listed admin')];
 
 // Calling a container.
-const EDITORS = [...ADMIN_AND_MANAGER, ...people('admin', 'editor'), 'scoped editor key'];
-const VIEWERS = [...EDITORS, ...people('viewer', 'org admin', 'owner'), 'scoped viewer key'];
+const UNBOUND_EDITORS = [...ADMIN_AND_MANAGER, ...people('admin', 'editor'), 'scoped editor key'];
+const UNBOUND_VIEWERS = [
+  ...UNBOUND_EDITORS,
+  ...people('viewer', 'org admin', 'owner'),
+  'scoped viewer key',
+];
+const BOUND_EDITORS = ['scope-bound admin key', 'scope-bound account key'];
+const EDITORS = [...UNBOUND_EDITORS, ...BOUND_EDITORS];
+const VIEWERS = [...UNBOUND_VIEWERS, ...BOUND_EDITORS, 'scope-bound viewer key'];
 const VISITORS = people('visitor');
 const LISTED = [...people('listed admin'), 'tool-limited key'];
 const ANY_CALLER = [...VIEWERS, ...VISITORS, ...LISTED];
@@ -43,15 +50,17 @@ export const TOOL_ACCESS = {
   wire_files_list: VIEWERS,
   wire_files_upload: EDITORS,
   wire_files_delete: EDITORS,
-  wire_claim: EDITORS,
+  wire_claim: UNBOUND_EDITORS,
 };
 
 /** Cookies never count under /container. */
 const byKey = (callers) => callers.filter((name) => name.includes('key'));
 
-/** The management API takes no key below admin level, and none with a tool list. */
+/** The management API takes no key below admin level, and none with a tool list or a scope. */
 const managing = (callers) =>
-  callers.filter((name) => !/^(scoped (editor|viewer)|tool-limited) key$/.test(name));
+  callers.filter(
+    (name) => !/^(scoped (editor|viewer)|tool-limited|scope-bound \w+) key$/.test(name),
+  );
 
 /** The two rows of a call that is served to clients and to the dashboard. */
 function call(method, path, callers) {
@@ -96,7 +105,9 @@ export const ROUTE_ACCESS = {
   ...call('GET', '/files/:fileId/download', VIEWERS),
   ...call('DELETE', '/files/:fileId', EDITORS),
   ...call('POST', '/claim', TOOL_ACCESS.wire_claim),
-  ...call('POST', '/analyze', EDITORS),
+  ...call('POST', '/analyze', UNBOUND_EDITORS),
+  ...call('GET', '/scopes', UNBOUND_VIEWERS),
+  ...call('DELETE', '/scopes/:scope', EDITORS),
   ...call('GET', '/workflows', VIEWERS),
   ...call('GET', '/workflows/:workflowId', VIEWERS),
   ...call('POST', '/workflows/:workflowId/retry', EDITORS),

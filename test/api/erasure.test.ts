@@ -106,6 +106,33 @@ describe('what is deleted', () => {
     await assertErased(server, 'quembrix');
   });
 
+  it('leaves it with a scope that is erased, and so does the name of the scope', async () => {
+    const word = 'Drumvalix';
+    const container = await withSql(owner, await owner.container());
+    await container.write('Shared stock', { object: 'stock', fields: { n: 1 } });
+    const keys = `/containers/${container.id}/keys`;
+    const key = await owner.data('POST', keys, { name: 'app', scope: word });
+    const own = container.withKey(key.secret);
+    const note = { content: `Anna ${word} met Ben Okafor in Lisbon.`, tags: [word], key: word };
+    const entries = [note, { content: { n: word }, object: 'stock' }];
+    await own.data('POST', '/entries', { entries }, { 'idempotency-key': 'first' });
+    const fields = [{ name: word, type: 'text' }];
+    await own.data('PUT', `/sources/${word}/objects/${word}s`, { key: word, fields });
+    await own.ingest(`${word}.csv`, `${word},size\n${word},1\n`);
+    await own.ingest(`${word}.json`, `{"a": ${word}`);
+    await container.analyze({}, 300_000);
+    assert.match(JSON.stringify((await own.tool('explore')).entities), new RegExp(word));
+    for (const each of [own, container]) {
+      assert.deepEqual(await rowsOf(each, 'select n from stock order by _rowid_'), [[1], [word]]);
+    }
+    await owner.data('DELETE', `${keys}/${key.id}`);
+
+    const { workflowId } = await container.data('DELETE', `/scopes/${word}`);
+    assert.equal((await container.ended(workflowId)).status, 'completed');
+    await assertErased(server, 'drumval');
+    assert.deepEqual(await rowsOf(container, 'select n from stock'), [[1]]);
+  });
+
   it('includes an export, by REST or at the command line', async () => {
     const container = await owner.container();
     const path = `/containers/${container.id}/exports`;

@@ -67,10 +67,12 @@ describe('the OpenAPI document', () => {
   it("keeps a path's parameters out of the body and the query", () => {
     const body = schemaOf(operation('switchTool').requestBody);
     assert.deepEqual(Object.keys(body.properties), ['active', 'mcp', 'rest']);
-    assert.equal(operation('retryWorkflow').requestBody, undefined);
+    const retry = schemaOf(operation('retryWorkflow').requestBody);
+    assert.deepEqual(Object.keys(retry.properties), ['scope']);
+    assert.equal(operation('pauseContainer').requestBody, undefined);
     assert.deepEqual(
       operation('getWorkflow').parameters.map((each) => `${each.in} ${each.name}`),
-      ['path containerId', 'path workflowId', 'query wait'],
+      ['path containerId', 'path workflowId', 'query scope', 'query wait'],
     );
   });
 

@@ -55,6 +55,8 @@ describe('workflow histories', () => {
     const broken = await container.ingest(`${SECRET}.pdf`, `%PDF-1.7 ${SECRET}`);
     const file = await container.ingest(`${SECRET}.txt`, document(10, SECRET));
     await container.data('DELETE', `/files/${file.id}`);
+    await container.write(SECRET, { scope: SECRET });
+    await container.data('DELETE', `/scopes/${SECRET}`);
     const unusual = ['clear_file', 'rebuild_index', 'reindex', 'summarize', 'expire'];
     for (const type of [...unusual, 'update_agent', 'announce_expiry']) {
       const fileId = type === 'clear_file' ? broken.id : undefined;
@@ -99,7 +101,7 @@ describe('workflow histories', () => {
       workflowId: name,
       history: JSON.parse(readFileSync(new URL(name, RECORDED), 'utf8')),
     }));
-    assert.ok(recorded.length >= 18);
+    assert.ok(recorded.length >= 19);
     await replay([...histories, ...recorded]);
   });
 });

@@ -1,4 +1,4 @@
-import { Alert, NativeSelect, PasswordInput, Stack } from '@mantine/core';
+import { Alert, NativeSelect, PasswordInput, Stack, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -20,12 +20,12 @@ const LIFETIMES = [
 ];
 
 /** What a key reaches: one container, or all of an organization's. */
-type Scope = { containerId: string } | { org: string };
+type Reach = { containerId: string } | { org: string };
 
 type KeyFields = Pick<KeyRequest, 'name' | 'level'> & Fields;
 
 interface NewKeyProps extends Partial<GuardedProps> {
-  scope: Scope;
+  reach: Reach;
   /** The person's own level at the container. */
   highest?: Permission;
   name?: string;
@@ -47,12 +47,17 @@ const expiryIn = (days: string | undefined): string | null =>
 
 const ExpiryField = (): ReactNode => <NativeSelect label="Expires" name="days" data={LIFETIMES} />;
 
-export function NewKeyButton({ scope, highest, name, onMade, ...button }: NewKeyProps): ReactNode {
-  function create({ days, tools, ...fields }: KeyFields): Promise<{ secret: string }> {
-    const key = { ...fields, tools: listOf(tools), expiresAt: expiryIn(days) };
-    return 'org' in scope
-      ? api.createAccountKey({ ...scope, ...key })
-      : api.createContainerKey({ ...scope, ...key });
+export function NewKeyButton({ reach, highest, name, onMade, ...button }: NewKeyProps): ReactNode {
+  function create({ days, tools, scope, ...fields }: KeyFields): Promise<{ secret: string }> {
+    const key = {
+      ...fields,
+      tools: listOf(tools),
+      scope: scope || null,
+      expiresAt: expiryIn(days),
+    };
+    return 'org' in reach
+      ? api.createAccountKey({ ...reach, ...key })
+      : api.createContainerKey({ ...reach, ...key });
   }
   return (
     <DialogButton
@@ -70,7 +75,13 @@ export function NewKeyButton({ scope, highest, name, onMade, ...button }: NewKey
       />
       <LevelField value={highest === 'viewer' ? 'viewer' : 'editor'} highest={highest} />
       <ExpiryField />
-      {'containerId' in scope && <ToolListField {...scope} />}
+      <TextInput
+        label="Scope"
+        name="scope"
+        description="A user or project. The key then sees only its entries and shared ones, and manages nothing"
+        placeholder="None: it sees everything"
+      />
+      {'containerId' in reach && <ToolListField {...reach} />}
     </DialogButton>
   );
 }
@@ -105,8 +116,13 @@ function statusOf({ revokedAt, expiresAt }: ApiKey): string {
   return expiresAt && Date.parse(expiresAt) < Date.now() ? 'expired' : 'active';
 }
 
-function describe({ prefix, level, tools }: ApiKey): string {
-  return [`${prefix}…`, asWords(level), tools && formatCount(tools.length, 'tool')]
+function describe({ prefix, level, tools, scope }: ApiKey): string {
+  return [
+    `${prefix}…`,
+    asWords(level),
+    tools && formatCount(tools.length, 'tool'),
+    scope && `Scope ${scope}`,
+  ]
     .filter(Boolean)
     .join(' · ');
 }
@@ -116,28 +132,28 @@ interface KeyCalls {
   revoke: (keyId: string) => Promise<unknown>;
 }
 
-function callsFor(scope: Scope | 'operator'): KeyCalls {
-  if (scope === 'operator') {
+function callsFor(reach: Reach | 'operator'): KeyCalls {
+  if (reach === 'operator') {
     return {
       list: () => api.listOperatorKeys(),
       revoke: (keyId) => api.revokeOperatorKey({ keyId }),
     };
   }
-  if ('org' in scope) {
+  if ('org' in reach) {
     return {
-      list: () => api.listAccountKeys(scope),
-      revoke: (keyId) => api.revokeAccountKey({ ...scope, keyId }),
+      list: () => api.listAccountKeys(reach),
+      revoke: (keyId) => api.revokeAccountKey({ ...reach, keyId }),
     };
   }
   return {
-    list: () => api.listContainerKeys(scope),
-    revoke: (keyId) => api.revokeContainerKey({ ...scope, keyId }),
+    list: () => api.listContainerKeys(reach),
+    revoke: (keyId) => api.revokeContainerKey({ ...reach, keyId }),
   };
 }
 
-export function KeyTable({ scope }: { scope: Scope | 'operator' }): ReactNode {
-  const { list, revoke } = callsFor(scope);
-  const query = useQuery({ queryKey: ['keys', scope], queryFn: list });
+export function KeyTable({ reach }: { reach: Reach | 'operator' }): ReactNode {
+  const { list, revoke } = callsFor(reach);
+  const query = useQuery({ queryKey: ['keys', reach], queryFn: list });
   return (
     <Loaded query={query}>
       {(keys) => (

@@ -95,7 +95,7 @@ export function OperatorPage(): ReactNode {
               lead="They let the command line manage every account, organization and container from another machine."
               actions={<NewOperatorKeyButton />}
             >
-              <KeyTable scope="operator" />
+              <KeyTable reach="operator" />
             </Section>
             <Section
               title="Settings"

@@ -9,6 +9,7 @@ import {
   Files,
   House,
   KeyRound,
+  Layers,
   LayoutDashboard,
   NotebookText,
   Search,
@@ -56,6 +57,7 @@ export const CONTAINER_TABS: Record<string, Destination[]> = {
     { label: 'Search', to: '/search', icon: Search },
     { label: 'Graph', to: '/graph', icon: Waypoints },
     { label: 'Objects', to: '/objects', icon: Table2 },
+    { label: 'Scopes', to: '/scopes', icon: Layers },
   ],
   Monitor: [
     { label: 'Workflows', to: '/workflows', icon: Workflow },

@@ -7,6 +7,7 @@ import { EntriesPage } from '../pages/container/entries/list';
 import { GraphPage } from '../pages/container/graph/page';
 import { ObjectsPage } from '../pages/container/objects/page';
 import { OverviewPage } from '../pages/container/overview';
+import { ScopesPage } from '../pages/container/scopes';
 import { SearchPage } from '../pages/container/search/page';
 import { SettingsPage } from '../pages/container/settings/page';
 import { SharingPage } from '../pages/container/sharing';
@@ -33,6 +34,7 @@ const containerRoutes: RouteObject[] = [
   { path: 'search', Component: SearchPage },
   { path: 'graph', Component: GraphPage },
   { path: 'objects', Component: ObjectsPage },
+  { path: 'scopes', Component: ScopesPage },
   { path: 'workflows', Component: WorkflowsPage },
   { path: 'workflows/:workflowId', Component: WorkflowPage },
   { path: 'activity', Component: ActivityPage },

@@ -1,6 +1,8 @@
+/** Each scope has objects of its own. Those of one name form a table in SQL. */
 export interface ObjectRow {
   container_id: string;
   id: string;
+  scope: string;
   name: string;
   /** The name in lower case. */
   name_key: string;

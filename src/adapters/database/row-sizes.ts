@@ -37,7 +37,7 @@ const DEFINITIONS = {
   entity_keys: { overhead: 150, weights: { key: 3 } },
   entity_relations: { overhead: 350, weights: { relation: 1 } },
   // One page of the derived SQL database.
-  objects: { overhead: 16_384, weights: {} },
+  objects: { overhead: 16_384, weights: { scope: 2 } },
   // SQL's `fields` table repeats the source for each field.
   profiles: { overhead: 400, weights: { counts: 3, declaration: 3 }, repeatedBy: 'source' },
   idempotency_keys: { overhead: 250, weights: { key: 2, answer: 1 } },

@@ -38,6 +38,8 @@ export interface ApiKeyRow {
   organization_id: string;
   user_id: string;
   container_id: string | null;
+  /** The only scope that it acts in. Empty if it is not bound to one. */
+  scope: string;
   level: Permission;
   /** JSON: the only tools allowed. Null allows all. */
   tools: string | null;
@@ -170,6 +172,7 @@ export type FileStatus = 'pending' | 'processing' | 'complete' | 'skipped' | 'fa
 export interface FileRow {
   id: string;
   container_id: string;
+  scope: string;
   /** The composite entry that represents the file. */
   entry_id: string;
   name: string;
@@ -261,6 +264,8 @@ export interface Tables
   files: FileRow;
   jobs: JobRow;
   job_entries: { container_id: string; job_id: string; entry_id: string };
+  /** The scopes that a job works for. `entry_id` is empty where it concerns no single entry. */
+  job_scopes: { container_id: string; scope_digest: string; job_id: string; entry_id: string };
   job_steps: JobStepRow;
   idempotency_keys: {
     container_id: string;

@@ -62,6 +62,7 @@ export interface ActivityRow {
   actor_type: 'user' | 'key' | 'agent' | 'system';
   actor_id: string | null;
   actor_name: string;
+  scope_digest: string | null;
   transport: string | null;
   tool: string | null;
   ok: 0 | 1;

@@ -23,6 +23,7 @@ const WORKFLOWS: Record<JobType, [keyof typeof workflows, (job: JobRow) => strin
   ingest_file: ['ingestFile', (job) => `Ingest ${job.file_id}`],
   delete_file: ['deleteFile', (job) => `Delete ${job.file_id}`],
   clear_file: ['clearFile', (job) => `Remove the entries of ${job.file_id}`],
+  erase_scope: ['eraseScope', () => 'Erase a scope'],
   analyze: ['analyze', () => 'Build the entity and provenance graphs'],
   rebuild_index: ['rebuildIndex', () => 'Rebuild the index from the database'],
   summarize: ['summarize', () => 'Summarize chunks with the language model'],

@@ -34,7 +34,7 @@ export async function checkJobs(
 ): Promise<Finding[]> {
   const { id } = container;
   const search = await getSearchState(store.db, id);
-  const status = await indexingStatus(store.db, container, search);
+  const status = await indexingStatus(store.db, { container, scope: undefined }, search);
   const { pending, failed, oldestPendingSeconds: waited, failure } = status;
   const lastError = failure && readFailure(failure).cause;
   const findings: Finding[] = [];

@@ -71,7 +71,7 @@ export function startErasure(
   });
   store.events.on('jobEnded', ({ type, container_id: containerId }: JobRow) => {
     // A file's own row goes last. A new index may have been told of a deletion halfway.
-    if (type === 'delete_file') database.request();
+    if (type === 'delete_file' || type === 'erase_scope') database.request();
     if (type === 'reindex') indexes.request(containerId);
   });
 

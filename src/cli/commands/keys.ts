@@ -9,9 +9,15 @@ import { chooseServer } from '../server-choice.js';
 type Options = ContainerOptions & { operator?: boolean };
 
 export function createCommand(
-  options: Options & { name: string; level: Permission; days?: number; tool?: string[] },
+  options: Options & {
+    name: string;
+    level: Permission;
+    days?: number;
+    tool?: string[];
+    scope?: string;
+  },
 ): Promise<void> {
-  const { name, level, days, tool: tools } = options;
+  const { name, level, days, tool: tools, scope } = options;
   const expiresAt = days === undefined ? undefined : isoTime(Date.now() + days * DAY);
   if (options.operator) {
     return withClient(options, async ({ client }) => {
@@ -20,7 +26,7 @@ export function createCommand(
     });
   }
   return withContainer(options, async ({ id: containerId, restUrl, mcpUrl }, { client }) => {
-    const request = { containerId, name, level, tools, expiresAt };
+    const request = { containerId, name, level, tools, scope, expiresAt };
     const { id, secret } = await client.createContainerKey(request);
     print(options, { keyId: id, apiKey: secret, containerId, restUrl, mcpUrl }, () => secret);
   });
@@ -33,6 +39,7 @@ function printKeys(options: Options, keys: ApiKey[]): void {
     prefix: key.prefix,
     level: key.level,
     tools: key.tools,
+    scope: key.scope,
     createdAt: key.createdAt,
     expiresAt: key.expiresAt,
     lastUsedAt: key.lastUsedAt,
@@ -41,10 +48,10 @@ function printKeys(options: Options, keys: ApiKey[]): void {
   const rows = keys.map((key) => {
     const ends = key.revokedAt ? 'revoked' : (key.expiresAt ?? 'never');
     const level = key.tools ? `${key.level} (${key.tools.join(', ')})` : key.level;
-    return [key.id, key.name, key.prefix, level, ends, key.lastUsedAt ?? 'never'];
+    return [key.id, key.name, key.prefix, level, key.scope ?? '', ends, key.lastUsedAt ?? 'never'];
   });
   print(options, listed, () =>
-    table(['ID', 'NAME', 'STARTS WITH', 'LEVEL', 'EXPIRES', 'LAST USED'], rows),
+    table(['ID', 'NAME', 'STARTS WITH', 'LEVEL', 'SCOPE', 'EXPIRES', 'LAST USED'], rows),
   );
 }
 

@@ -17,7 +17,7 @@ const CONCURRENT_FILES = 4;
 type UploadFields = Omit<RequestFor<'uploadFile'>, 'containerId' | 'file'>;
 
 type Options = ContainerOptions &
-  Pick<UploadFields, 'source' | 'metadata' | 'decimalMark' | 'dateOrder'> & {
+  Pick<UploadFields, 'scope' | 'source' | 'metadata' | 'decimalMark' | 'dateOrder'> & {
     wait: boolean;
     replace?: boolean;
     replaceFile?: string;
@@ -56,9 +56,16 @@ async function awaitIngestion(connection: ContainerConnection, sent: Outcome): P
 async function replacedFiles(
   { client, containerId }: ContainerConnection,
   paths: string[],
-  { replace, replaceFile }: Options,
+  { replace, replaceFile, scope }: Options,
 ): Promise<Map<string, string>> {
-  if (replace) return matchByName(paths, await client.listFiles({ containerId }));
+  if (replace) {
+    // A name stands for a file only within its scope.
+    const visible = await client.listFiles({ containerId, scope });
+    return matchByName(
+      paths,
+      visible.filter((file) => file.scope === scope?.normalize()),
+    );
+  }
   if (replaceFile === undefined) return new Map();
   if (paths.length > 1) throw new Error(`--replace-file takes one file, not ${paths.length}`);
   return new Map([[paths[0]!, replaceFile]]);
@@ -106,8 +113,8 @@ export async function uploadCommand(given: string[], options: Options): Promise<
     return outcomes;
   }
 
-  const { tag, source, metadata, decimalMark, dateOrder } = options;
-  const fields = { source, tags: tag, metadata, decimalMark, dateOrder };
+  const { scope, tag, source, metadata, decimalMark, dateOrder } = options;
+  const fields = { scope, source, tags: tag, metadata, decimalMark, dateOrder };
   const files = paths.map((path) => ({ path }));
   const sent = await forAll('Uploading', files, ({ path }) =>
     send(connection, path, { ...fields, replaces: replaced.get(path) }),

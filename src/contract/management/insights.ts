@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { defineEndpoints } from '../endpoint.js';
 import { clamped, jsonObject } from '../fields.js';
 import { CONTAINER } from '../paths.js';
-import { scopeName } from '../scope.js';
 import { edgeOrigin, entry } from '../tools/entries.js';
 import { time, cursor, nextCursor } from './fields.js';
+import { scopeName } from '../scope.js';
 
 const optionalText = z.string().nullable();
 
@@ -71,7 +71,11 @@ export const INSIGHT_ENDPOINTS = defineEndpoints(
       method: 'get',
       path: `${CONTAINER}/activity`,
       summary: 'What happened in the last 90 days, newest first',
-      input: z.object({ limit: clamped(50, 1, 200, 'Events per page'), cursor }),
+      input: z.object({
+        limit: clamped(50, 1, 200, 'Events per page'),
+        cursor,
+        scope: scopeName.optional().describe('Only the events of this scope.'),
+      }),
       output: z.object({ events: z.array(activityEvent), nextCursor }),
     },
     getThroughput: {

@@ -3,12 +3,14 @@ import { defineEndpoints } from '../endpoint.js';
 import { isoTimestamp } from '../fields.js';
 import { API, CONTAINER, ORGANIZATION } from '../paths.js';
 import { level, name, time, toolList } from './fields.js';
+import { scopeName } from '../scope.js';
 
 export const newKey = z
   .object({
     name: name.describe('REST writes get the source webhook:<name>.'),
     level: level.optional().describe('At most your own. Default: editor, or viewer for a viewer.'),
     tools: toolList,
+    scope: scopeName.nullish().describe('Binds it to this scope. Such a key manages nothing.'),
     expiresAt: isoTimestamp.refine((at) => at > Date.now(), 'must be in the future').nullish(),
   })
   .meta({ id: 'NewApiKey' });
@@ -26,6 +28,7 @@ export const apiKey = z
       .describe('The key that created it. Revoking that one revokes this one.'),
     level,
     tools: z.array(z.string()).nullable(),
+    scope: z.string().nullable(),
     createdAt: time,
     expiresAt: time.nullable(),
     lastUsedAt: time.nullable(),

@@ -21,6 +21,7 @@ export const OPERATOR_KEY_ENDPOINTS = defineEndpoints(
       input: z.object({
         name,
         expiresAt: newKey.shape.expiresAt,
+        scope: z.null('cannot be given to an operator key').optional().describe('Always refused.'),
         password: password.optional().describe("The operator's. Needed over HTTP."),
       }),
       output: issuedKey,

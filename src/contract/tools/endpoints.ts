@@ -23,6 +23,7 @@ import {
   upsertResult,
 } from './objects.js';
 import { queryTool } from './query.js';
+import { namedScope, scopeErasure, scopePage, scopePageRequest } from './scopes.js';
 import { searchTool } from './search.js';
 import { statusTool } from './status.js';
 import { uploadOptions } from './upload-options.js';
@@ -181,6 +182,23 @@ export const TOOL_ENDPOINTS = defineEndpoints(
       summary: `Store up to ${MOST_RECORDS} records of a declared object by their key, all or none`,
       input: upsertArguments,
       output: upsertResult,
+    },
+
+    listScopes: {
+      method: 'get',
+      path: `${CONTAINER_API}/scopes`,
+      tag: 'Scopes',
+      summary: 'The scopes that hold anything, by name',
+      input: scopePageRequest,
+      output: scopePage,
+    },
+    eraseScope: {
+      method: 'delete',
+      path: `${CONTAINER_API}/scopes/:scope`,
+      tag: 'Scopes',
+      summary: "Delete a scope's entries, files, objects and events for good",
+      input: namedScope,
+      output: scopeErasure,
     },
 
     listWorkflows: {

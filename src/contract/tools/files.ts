@@ -2,17 +2,20 @@ import { z } from 'zod';
 import { label } from '../fields.js';
 import { declareTool } from './declaration.js';
 import { fileAttributes, uploadOptions } from './upload-options.js';
+import { scopeArgument, shownScope } from '../scope.js';
 
 export const LARGEST_FILE_PAGE = 1000;
 
 export const namedFile = z.object({
   fileId: label.describe("The file's id, as wire_files_list gives it."),
+  scope: scopeArgument,
 });
 
 const fileSummary = z
   .object({
     id: z.string(),
     name: z.string(),
+    scope: shownScope,
     size: z.number(),
     mimeType: z.string(),
     uploadedAt: z.string(),
@@ -50,6 +53,7 @@ export const filesListTool = declareTool({
       .optional()
       .describe(`At most this many, up to ${LARGEST_FILE_PAGE}. Default: all.`),
     cursor: label.optional().describe('The id of the last file of the previous page.'),
+    scope: scopeArgument,
   }),
   output: z.array(fileSummary),
 });

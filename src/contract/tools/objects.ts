@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { exactLabel, jsonObject, label } from '../fields.js';
+import { scopeArgument } from '../scope.js';
 
 export const LONGEST_OBJECT_NAME = 80;
 export const MOST_RECORDS = 1000;
@@ -30,6 +31,7 @@ const target = z.object({
     'must not start with "app:" or "file:", which belong to agents and files',
   ),
   object: objectName,
+  scope: scopeArgument,
 });
 
 const fieldName = exactLabel.min(1);
@@ -49,6 +51,7 @@ export const objectDeclaration = target.extend({
 });
 
 export const declaredObject = objectDeclaration
+  .omit({ scope: true })
   .extend({ mode: z.literal('declared') })
   .meta({ id: 'DeclaredObject' });
 

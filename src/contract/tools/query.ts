@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { byteLength, storableText } from '../fields.js';
 import { declareTool } from './declaration.js';
+import { scopeArgument } from '../scope.js';
 
 const LONGEST_STATEMENT = 100_000;
 const MOST_PARAMETERS = 64;
@@ -38,6 +39,7 @@ export const queryTool = declareTool({
       .max(MOST_PARAMETERS)
       .optional()
       .describe('Values for ? or ?1, ?2, …, in order.'),
+    scope: scopeArgument,
   }),
   output: z
     .object({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { declareTool } from './declaration.js';
+import { scopeArgument } from '../scope.js';
 
 const count = z.number();
 
@@ -58,7 +59,7 @@ export const statusTool = declareTool({
   credits: 0,
   worksDespite: ['pause', 'credits'],
   onByDefault: ['rest'],
-  input: z.object({}),
+  input: z.object({ scope: scopeArgument }),
   output: status,
   publishedRequired: ['containerId'],
 });

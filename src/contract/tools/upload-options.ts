@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { byteLength, jsonObject, label } from '../fields.js';
 import { SYSTEM_KEYS } from './entries.js';
 import { writeArguments } from './write.js';
+import { scopeArgument } from '../scope.js';
 
 /** A file's metadata is shown with each of its entries, so a page repeats it many times. */
 const LARGEST_METADATA_KILOBYTES = 64;
@@ -37,6 +38,7 @@ export const uploadOptions = z.object({
   replaces: label
     .optional()
     .describe('A file to delete once this one is complete. What was sent with it carries over.'),
+  scope: scopeArgument,
 });
 
 export type FileAttributes = z.output<typeof fileAttributes>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { clamped, isoTimestamp, label } from '../fields.js';
 import { JOB_TYPE_NAMES } from '../jobs.js';
+import { scopeArgument } from '../scope.js';
 
 const status = z.enum(['queued', 'running', 'completed', 'failed', 'cancelled']);
 export const WORKFLOW_STATUSES = status.options;
@@ -46,11 +47,12 @@ export const workflowFilter = z.object({
   before: isoTimestamp.optional(),
   limit: clamped(25, 1, 100, 'Jobs per page'),
   cursor: label.optional().describe('nextCursor of the previous page.'),
+  scope: scopeArgument,
 });
 
 export const workflowPage = z.object({ workflows: z.array(workflow), nextCursor: nullableText });
 
-export const namedWorkflow = z.object({ workflowId: label });
+export const namedWorkflow = z.object({ workflowId: label, scope: scopeArgument });
 
 export const awaitedWorkflow = namedWorkflow.extend({
   wait: clamped(0, 0, 300, 'Seconds to hold the answer until the job ends'),

@@ -12,6 +12,7 @@ import { defineHandler } from '../gate/handler.js';
 import type { Operations } from '../operations/operation.js';
 import { overRest } from './rest.js';
 import { parseUpsert } from './upsert-arguments.js';
+import { SHARED } from '../../domain/core/containers/scopes.js';
 
 export interface ConnectorDependencies extends GateDependencies {
   store: Store;
@@ -30,9 +31,11 @@ export function connectorOperations({
   const declare = defineHandler(TOOL_ENDPOINTS.declareObject, {
     ...policy,
     name: 'declare_object',
-    async run({ source, object, ...declaration }, { caller }) {
+    async run({ source, object, key, fields, geo }, { caller }) {
+      const target = { source, object, scope: caller.scope ?? SHARED };
+      const declaration = { key, fields, geo };
       const { name } = await changeContainer(store, caller.container.id, (change) =>
-        declareConnectorObject(change, { source, object }, declaration, limits),
+        declareConnectorObject(change, target, declaration, limits),
       );
       return { object: name, source, mode: 'declared' as const, ...declaration };
     },
@@ -42,9 +45,9 @@ export function connectorOperations({
     ...policy,
     name: 'upsert_records',
     parse: (sent, { caller }) => parseUpsert(caller.container.id, sent, undefined),
-    run: ({ records, ...named }, { caller }) =>
+    run: ({ records, source, object }, { caller }) =>
       changeContainer(store, caller.container.id, (change) =>
-        upsertRecords(change, named, records, limits),
+        upsertRecords(change, { source, object, scope: caller.scope ?? SHARED }, records, limits),
       ),
   });
 

@@ -3,7 +3,7 @@ import { StowageError } from '../../common/errors.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
 import { filesListTool } from '../../contract/tools/files.js';
 import { isValidDownloadToken } from '../../domain/content/files/file-links.js';
-import { getFile } from '../../domain/content/files/file-rows.js';
+import { getFile, getVisibleFile } from '../../domain/content/files/file-rows.js';
 import { containerNotFound } from '../../domain/core/containers/change.js';
 import {
   assertNotPaused,
@@ -65,7 +65,7 @@ export function downloadOperation({
     credits: 1,
     event: 'file.downloaded',
     followsTool: filesListTool.name,
-    run: ({ fileId }, { caller }) => getFile(store.db, caller.container.id, fileId),
+    run: ({ fileId }, { caller }) => getVisibleFile(store.db, caller, fileId),
   });
   return rawOperation<typeof TOOL_ENDPOINTS.downloadFile, Downloader>({
     ...CONTAINER_GUARDS,

@@ -8,7 +8,7 @@ import {
   type FileSummary,
 } from '../../contract/tools/files.js';
 import { attributesOf } from '../../domain/content/files/file-entries.js';
-import { fileStatesOf, getFile, listFiles } from '../../domain/content/files/file-rows.js';
+import { fileStatesOf, getVisibleFile, listFiles } from '../../domain/content/files/file-rows.js';
 import { deleteFile } from '../../domain/content/ingestion/delete-file.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import { defineHandler, defineTool, type Handler, type Tool } from '../gate/handler.js';
@@ -16,9 +16,9 @@ import { presentFile } from '../presenters/files.js';
 
 export function createFilesListTool({ store }: { store: Store }): Tool<FileSummary[]> {
   return defineTool(filesListTool, {
-    async run({ name, cursor, limit }, { caller: { container } }) {
+    async run({ name, cursor, limit }, { caller: { container, scope } }) {
       const size = limit === undefined ? limit : clamp(limit, 1, LARGEST_FILE_PAGE);
-      const files = await listFiles(store.db, container.id, { name, cursor, limit: size });
+      const files = await listFiles(store.db, container.id, { scope, name, cursor, limit: size });
       return (await fileStatesOf(store.db, container, files)).map(presentFile);
     },
   });
@@ -30,9 +30,9 @@ export function createFileLookup({ store }: { store: Store }): Handler<FileSumma
     permission: 'viewer',
     credits: 0,
     followsTool: filesListTool.name,
-    async run({ fileId }, { caller: { container } }) {
-      const file = await getFile(store.db, container.id, fileId);
-      const [state] = await fileStatesOf(store.db, container, [file]);
+    async run({ fileId }, { caller }) {
+      const file = await getVisibleFile(store.db, caller, fileId);
+      const [state] = await fileStatesOf(store.db, caller.container, [file]);
       return { ...presentFile(state!), ...(await attributesOf(store.db, file)) };
     },
   });
@@ -45,7 +45,7 @@ export function createFilesDeleteTool({
 }): Tool<z.input<typeof filesDeleteTool.output>> {
   return defineTool(filesDeleteTool, {
     async run({ fileId }, { caller }) {
-      const deletion = await deleteFile(store, caller.container.id, fileId);
+      const deletion = await deleteFile(store, caller, fileId);
       return { message: 'File deleted', fileId, ...deletion };
     },
   });

@@ -18,6 +18,7 @@ import { connectorOperations } from './connectors.js';
 import { downloadOperation, type DownloadDependencies } from './downloads.js';
 import { createFileLookup, createFilesDeleteTool, createFilesListTool } from './files.js';
 import { CONTAINER_GUARDS, overRest, restCall } from './rest.js';
+import { scopeOperations } from './scopes.js';
 import { createStatusTool, type StatusDependencies } from './status.js';
 import type { Toolbox } from './toolbox.js';
 import { uploadOperation, type UploadDependencies } from './uploads.js';
@@ -84,6 +85,7 @@ export function containerCallOperations(
     downloadFile: downloadOperation(dependencies),
     deleteFile: overRest(dependencies, createFilesDeleteTool(dependencies)),
     ...connectorOperations(dependencies),
+    ...scopeOperations(dependencies),
     ...workflowOperations(dependencies),
   };
 }

@@ -25,8 +25,10 @@ const GROUPS = {
     (await listEntities(db, containerId, page)).map(presentEntity),
   entityTypes: async (db, containerId, { scope, limit, offset }) =>
     (await listEntityTypes(db, containerId, scope)).slice(offset, offset + limit),
-  schemas: async (db, containerId, { limit, offset }) =>
-    (await listObjectSources(db, containerId, offset + limit)).slice(offset).map(presentSchema),
+  schemas: async (db, containerId, { scope, limit, offset }) =>
+    (await listObjectSources(db, { containerId, scope }, offset + limit))
+      .slice(offset)
+      .map(presentSchema),
   composites: async (db, containerId, page) =>
     (await listComposites(db, containerId, page)).map(presentComposite),
 } satisfies Record<

@@ -5,10 +5,8 @@ import { defineTool, type Tool } from '../gate/handler.js';
 export function createQueryTool({ sql }: { sql: SqlEngine }): Tool {
   return defineTool(queryTool, {
     async run({ sql: text, params = [] }, { caller }) {
-      const { columns, rows, truncated } = await sql.query(caller.container.id, {
-        sql: text,
-        params,
-      });
+      const view = { containerId: caller.container.id, scope: caller.scope };
+      const { columns, rows, truncated } = await sql.query(view, { sql: text, params });
       return { columns, rows, rowCount: rows.length, truncated };
     },
   });

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import { label } from '../../contract/fields.js';
 import { filesListTool } from '../../contract/tools/files.js';
 import { signedDownloadUrl } from '../../domain/content/files/file-links.js';
-import { fileNotFound, getFile, listFiles } from '../../domain/content/files/file-rows.js';
+import { fileNotFound, getVisibleFile, listFiles } from '../../domain/content/files/file-rows.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import type { Installation } from '../../domain/teams/access/installation.js';
 import { defineHandler, type Handler } from '../gate/handler.js';
 import { pageOf } from '../operations/paging.js';
 import { parseFileUri, presentFileResource } from '../presenters/files.js';
+import { scopeArgument } from '../../contract/scope.js';
 
 const PAGE_SIZE = 100;
 
@@ -32,21 +33,21 @@ export function createFileResources({
   const policy = { permission: 'viewer', listedAs: filesListTool.name } as const;
   return {
     list: defineHandler(
-      { input: z.object({ cursor: label.optional() }) },
+      { input: z.object({ cursor: label.optional(), scope: scopeArgument }) },
       {
         ...policy,
         name: 'list_resources',
         credits: 0,
         async run({ cursor }, { caller }) {
           const { page, nextCursor } = await pageOf({ cursor, limit: PAGE_SIZE }, (more) =>
-            listFiles(store.db, caller.container.id, more),
+            listFiles(store.db, caller.container.id, { ...more, scope: caller.scope }),
           );
           return { resources: page.map(presentFileResource), nextCursor: nextCursor ?? undefined };
         },
       },
     ),
     read: defineHandler(
-      { input: z.object({ uri: z.string() }) },
+      { input: z.object({ uri: z.string(), scope: scopeArgument }) },
       {
         ...policy,
         name: 'read_resource',
@@ -55,7 +56,7 @@ export function createFileResources({
         async run({ uri }, { caller }) {
           const key = parseFileUri(uri);
           if (key?.containerId !== caller.container.id) throw fileNotFound(uri);
-          await getFile(store.db, key.containerId, key.fileId);
+          await getVisibleFile(store.db, caller, key.fileId);
           const text = signedDownloadUrl(installation.signingSecret, publicUrl, key);
           return { contents: [{ uri, mimeType: 'text/uri-list', text }] };
         },

@@ -23,6 +23,7 @@ import { analysisBlocker } from '../../domain/teams/usage/analysis-charges.js';
 import type { Meter } from '../../domain/teams/usage/meter.js';
 import { defineTool, type Tool } from '../gate/handler.js';
 import { presentStatus } from '../presenters/status.js';
+import { countInScope, type ContentCounts } from '../../domain/teams/usage/scope-counts.js';
 
 export interface StatusDependencies {
   store: Store;
@@ -54,20 +55,36 @@ export function createStatusTool({
   return defineTool(statusTool, {
     async run(_, { caller }) {
       const { db } = store;
-      const { container, balance } = caller;
+      const { container, balance, scope } = caller;
       const analysis = await getAnalysisState(db, container.id);
       const search = await getSearchState(db, container.id);
+      const content: ContentCounts =
+        scope === undefined
+          ? {
+              entries: container.entry_count,
+              composites: container.composite_count,
+              analyzed: analysis.analyzedCount,
+              unanalyzed: analysis.pendingCount,
+              vectors: search.vectorCount,
+              bytes: container.stored_bytes,
+            }
+          : await countInScope(db, container, scope, analysis);
       const blocker = analysisBlocker(container, analysis, { balance, floor: meter.floor, limits });
+      // A pass over other scopes' entries is none of this scope's business.
+      const pass =
+        scope !== undefined && content.unanalyzed === 0
+          ? { inProgress: false, failure: null }
+          : await analysisStatus(db, container, analysis, blocker);
       const status = {
         container,
-        files: await countFiles(db, container),
+        files: await countFiles(db, caller),
         counts: {
+          ...content,
           tools: await countTools(db, container),
-          entityTypes: (await listEntityTypes(db, container.id)).length,
-          vectors: search.vectorCount,
+          entityTypes: (await listEntityTypes(db, container.id, scope)).length,
         },
-        analysis: { ...analysis, ...(await analysisStatus(db, container, analysis, blocker)) },
-        indexing: await indexingStatus(db, container, search, models),
+        analysis: { ...analysis, ...pass },
+        indexing: await indexingStatus(db, caller, search, models),
         storageLimit: limits.containerStorage,
       };
       return presentStatus(status, seesCauses(caller));

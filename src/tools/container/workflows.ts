@@ -3,7 +3,7 @@ import { SECOND } from '../../common/time.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
 import type { Workflow } from '../../contract/tools/workflows.js';
 import type { Store } from '../../domain/core/containers/store.js';
-import { awaitJob, listJobs } from '../../domain/core/jobs/job-lookup.js';
+import { assertJobVisible, awaitJob, listJobs } from '../../domain/core/jobs/job-lookup.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
 import { cancelJob, retryJob } from '../../domain/teams/lifecycle/job-control.js';
 import type { GateDependencies } from '../gate/gate.js';
@@ -32,8 +32,9 @@ export function workflowOperations({
     permission: 'viewer',
     async run({ status, ...filter }, { caller }) {
       const states = status && STATES_BY_STATUS[status];
-      const { page, nextCursor } = await pageOf({ ...filter, states }, (more) =>
-        listJobs(store.db, caller.container.id, more),
+      const { page, nextCursor } = await pageOf(
+        { ...filter, states, scope: caller.scope },
+        (more) => listJobs(store.db, caller.container.id, more),
       );
       return { workflows: await presentWorkflows(store.db, caller, page), nextCursor };
     },
@@ -44,6 +45,7 @@ export function workflowOperations({
     name: 'get_workflow',
     permission: 'viewer',
     async run({ workflowId, wait }, { caller }) {
+      await assertJobVisible(store.db, caller, workflowId);
       const deadline = Date.now() + wait * SECOND;
       return present(caller, await awaitJob(store, caller.container.id, workflowId, deadline));
     },
@@ -53,16 +55,23 @@ export function workflowOperations({
     ...policy,
     name: 'retry_workflow',
     permission: 'editor',
-    run: async ({ workflowId }, { caller }) =>
-      present(caller, await retryJob(store, caller.container.id, workflowId)),
+    async run({ workflowId }, { caller }) {
+      await assertJobVisible(store.db, caller, workflowId);
+      return present(caller, await retryJob(store, caller.container.id, workflowId));
+    },
   });
 
   const cancel = defineHandler(TOOL_ENDPOINTS.cancelWorkflow, {
     ...policy,
     name: 'cancel_workflow',
     permission: 'editor',
-    run: async ({ workflowId }, { caller }) =>
-      present(caller, await cancelJob(store, caller.container.id, workflowId, caller.permission)),
+    async run({ workflowId }, { caller }) {
+      await assertJobVisible(store.db, caller, workflowId);
+      return present(
+        caller,
+        await cancelJob(store, caller.container.id, workflowId, caller.permission),
+      );
+    },
   });
 
   return {

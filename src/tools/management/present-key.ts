@@ -20,6 +20,7 @@ export async function presentKey(db: Queryable, row: ApiKeyRow): Promise<ApiKey>
     madeBy: row.made_by,
     level: row.level,
     tools: await toolNamesOf(db, row.container_id, parseToolList(row.tools)),
+    scope: row.scope || null,
     createdAt: isoTime(row.created_at),
     expiresAt: isoTime(row.expires_at),
     lastUsedAt: isoTime(row.last_used_at),

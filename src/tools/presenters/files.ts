@@ -5,6 +5,7 @@ import { isoTime } from '../../common/time.js';
 import type { ResourceLink } from '../../contract/tools/entries.js';
 import type { FileSummary } from '../../contract/tools/files.js';
 import { findFile, warningsOf, type FileState } from '../../domain/content/files/file-rows.js';
+import { SHARED } from '../../domain/core/containers/scopes.js';
 
 export const FILE_URI_TEMPLATE = 'wire://container/{containerId}/file/{fileId}';
 
@@ -14,6 +15,7 @@ export function presentFile(file: FileState): FileSummary {
   return {
     id: file.id,
     name: file.name,
+    ...(file.scope !== SHARED && { scope: file.scope }),
     size: file.size,
     mimeType: file.mime_type,
     uploadedAt: isoTime(file.uploaded_at),

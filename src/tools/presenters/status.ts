@@ -5,11 +5,12 @@ import type { AnalysisState } from '../../domain/content/analysis/analysis-state
 import type { AnalysisStatus } from '../../domain/content/analysis/passes.js';
 import type { IndexingStatus } from '../../domain/content/search/indexing/indexing-status.js';
 import { showFailure } from '../../domain/core/jobs/failures.js';
+import type { ContentCounts } from '../../domain/teams/usage/scope-counts.js';
 
 interface ContainerStatus {
   container: ContainerRow;
   files: Record<FileStatus, number>;
-  counts: { tools: number; entityTypes: number; vectors: number };
+  counts: ContentCounts & { tools: number; entityTypes: number };
   analysis: AnalysisState & AnalysisStatus;
   indexing: IndexingStatus;
   storageLimit: number;
@@ -20,7 +21,7 @@ export function presentStatus(
   { container, files, counts, analysis, indexing, storageLimit }: ContainerStatus,
   showsCauses: boolean,
 ): Status {
-  const { tools, entityTypes, vectors } = counts;
+  const { tools, entityTypes, vectors, entries, composites, analyzed, unanalyzed } = counts;
   const totalFiles = sumBy(Object.values(files), (amount) => amount);
   const ofAnalysis = showFailure(analysis.failure, showsCauses);
   const ofIndexing = showFailure(indexing.failure, showsCauses);
@@ -34,15 +35,10 @@ export function presentStatus(
     ready: container.paused_at === null,
     counts: {
       tools,
-      composites: container.composite_count,
+      composites,
       entityTypes,
       files: totalFiles,
-      entries: {
-        total: container.entry_count,
-        eligible: analysis.analyzedCount + analysis.pendingCount,
-        analyzed: analysis.analyzedCount,
-        pending: analysis.pendingCount,
-      },
+      entries: { total: entries, eligible: analyzed + unanalyzed, analyzed, pending: unanalyzed },
     },
     analysis: {
       inProgress: analysis.inProgress,
@@ -59,8 +55,8 @@ export function presentStatus(
       lastError: ofIndexing.error,
       lastErrorCode: ofIndexing.errorCode,
     },
-    storage: { usedBytes: container.stored_bytes, limitBytes: storageLimit },
-    entries: container.entry_count,
+    storage: { usedBytes: counts.bytes, limitBytes: storageLimit },
+    entries,
     vectors,
     tools,
     files: {

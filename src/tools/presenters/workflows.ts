@@ -9,6 +9,7 @@ import { listSteps, missingSteps } from '../../domain/core/jobs/job-steps.js';
 import { failuresOfJob } from '../../domain/content/search/indexing/embedding-failures.js';
 import { cancelRefusal } from '../../domain/teams/lifecycle/job-control.js';
 import type { Workflow, WorkflowStatus, WorkflowStep } from '../../contract/tools/workflows.js';
+import { isOwnedBy } from '../../domain/core/containers/scopes.js';
 
 export const STATES_BY_STATUS = {
   queued: ['open', 'sealed', 'released'],
@@ -42,19 +43,26 @@ export async function presentWorkflows(
   caller: Caller,
   jobs: JobRow[],
 ): Promise<Workflow[]> {
-  const { permission } = caller;
+  const { permission, scope } = caller;
   const showsCauses = seesCauses(caller);
   const ids = jobs.map((job) => job.id);
-  const entries = groupBy(await listJobEntries(db, ids), (row) => row.job_id);
+  const entries = groupBy(await listJobEntries(db, caller, ids), (row) => row.job_id);
   const steps = groupBy(await listSteps(db, ids), (row) => row.job_id);
   return Promise.all(
     jobs.map(async (job) => {
-      const failures = job.state === 'completed' ? [] : await failuresOfJob(db, job);
+      const refused = job.state === 'completed' ? [] : await failuresOfJob(db, job);
+      const failures = refused.filter((failure) => isOwnedBy(scope, failure));
+      // A batch fails if the model refused any entry, which may be another scope's.
+      const failedForOthers =
+        scope !== undefined &&
+        job.state === 'failed' &&
+        job.error === null &&
+        failures.length === 0;
       const started = steps.get(job.id) ?? [];
       return {
         workflowId: job.id,
         type: job.type,
-        status: statusOf(job),
+        status: failedForOthers ? 'completed' : statusOf(job),
         createdAt: isoTime(job.created_at),
         startedAt: isoTime(job.started_at),
         finishedAt: isoTime(job.finished_at),

@@ -59,6 +59,7 @@ export interface TransferActivities {
 }
 
 export interface DeletionActivities {
+  eraseScope: StepActivity;
   expireContainer: StepActivity;
   purgeContainer: StepActivity;
 }

@@ -10,10 +10,10 @@ export function AccessPage(): ReactNode {
     <Page
       title="Access"
       lead={`API keys that reach only this container, and never do more than their owner may. ${whose}`}
-      actions={<NewKeyButton scope={{ containerId }} highest={container.access.permission} />}
+      actions={<NewKeyButton reach={{ containerId }} highest={container.access.permission} />}
     >
       <Panel>
-        <KeyTable scope={{ containerId }} />
+        <KeyTable reach={{ containerId }} />
       </Panel>
     </Page>
   );

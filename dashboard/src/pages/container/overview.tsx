@@ -84,7 +84,7 @@ export function OverviewPage(): ReactNode {
         lead="Give an agent this container's tools. Make a key and it is filled in below."
         actions={
           <NewKeyButton
-            scope={{ containerId }}
+            reach={{ containerId }}
             highest={container.access.permission}
             onMade={setSecret}
           />

@@ -20,9 +20,9 @@ function Keys({ id }: Organization): ReactNode {
     <Section
       title="Account keys"
       lead="They reach every container here that their owner can. For one integration, prefer a container's own key."
-      actions={<NewKeyButton scope={{ org: id }} />}
+      actions={<NewKeyButton reach={{ org: id }} />}
     >
-      <KeyTable scope={{ org: id }} />
+      <KeyTable reach={{ org: id }} />
     </Section>
   );
 }

@@ -8,6 +8,7 @@ import type { Lookup } from '../objects/lookups.js';
 import { draftEntry, type EntryDraft } from '../writes/entry-draft.js';
 import { unknownKeys } from '../objects/field-counts.js';
 import type { Declaration } from '../objects/profiles.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 const RECORD_NAMESPACE = '6f1c7a52-3b0e-4d8f-9a41-c25d7e90b6a3';
 const MAX_LOOKUPS = 20_000;
@@ -15,6 +16,7 @@ const MAX_LOOKUPS = 20_000;
 export interface Target {
   source: string;
   object: string;
+  scope: string;
 }
 
 export interface DraftedRecords {
@@ -31,12 +33,13 @@ function isKey(value: unknown): value is string | number {
 }
 
 /** The id follows from the key, so a record can be pointed at before it arrives. */
-function recordId({ source, object }: Target, key: string | number): string {
-  return v5(JSON.stringify([source, object.toLowerCase(), String(key)]), RECORD_NAMESPACE);
+function recordId({ source, object, scope }: Target, key: string | number): string {
+  const name = [source, object.toLowerCase(), String(key), ...(scope === SHARED ? [] : [scope])];
+  return v5(JSON.stringify(name), RECORD_NAMESPACE);
 }
 
 function lookupsOf(
-  { source }: Target,
+  { source, scope }: Target,
   { fields }: Declaration,
   records: Map<string, JsonObject>,
 ): Lookup[] {
@@ -54,11 +57,14 @@ function lookupsOf(
   if (lookups.length > MAX_LOOKUPS) {
     throw toolError(`records must hold at most ${MAX_LOOKUPS} lookup values; send fewer at once`);
   }
-  return lookups.map(({ from, type, object, key }) => ({
-    from_id: from,
-    type,
-    to_id: recordId({ source, object }, key),
-  }));
+  // A scope's record may point at one of its own, or at a shared one.
+  return [...new Set([scope, SHARED])].flatMap((reached) =>
+    lookups.map(({ from, type, object, key }) => ({
+      from_id: from,
+      type,
+      to_id: recordId({ source, object, scope: reached }, key),
+    })),
+  );
 }
 
 /**
@@ -72,7 +78,7 @@ export function draftRecords(
   texts: string[],
 ): DraftedRecords {
   const key = declaration.key!;
-  const idTarget = { object: target.object, source: target.idSource };
+  const idTarget = { ...target, source: target.idSource };
   const records = texts.map((text) => JSON.parse(text) as JsonObject);
   const entryIds = records.map((record, position) => {
     const value = record[key];
@@ -82,9 +88,10 @@ export function draftRecords(
   const latest = new Map(entryIds.map((id, position) => [id, records[position]!]));
   return {
     entryIds,
-    drafts: [...latest].map(([id, content]) =>
-      draftEntry({ id, content, object: target.object }, target.source),
-    ),
+    drafts: [...latest].map(([id, content]) => ({
+      ...draftEntry({ id, content, object: target.object, scope: target.scope }, target.source),
+      isNamedById: false,
+    })),
     lookups: lookupsOf(idTarget, declaration, latest),
     unknownFields: unknownKeys(records, new Set(declaration.fields.map(({ name }) => name))),
   };

@@ -13,15 +13,22 @@ import { writeEntries } from '../writes/write-entries.js';
 import type { UpsertResult } from '../../../contract/tools/objects.js';
 import { draftRecordsInThread, type Target } from './connector-records.js';
 import { declareProfile } from '../writes/declarations.js';
-import { findObjects } from '../objects/objects.js';
-import { declarationOf, findProfile, profilesOf, type Declaration } from '../objects/profiles.js';
+import { findObject, ensureObject, objectIdsOf } from '../objects/objects.js';
+import {
+  declarationOf,
+  findProfile,
+  profilesInScope,
+  type Declaration,
+  profilesOf,
+} from '../objects/profiles.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 /**
  * The spelling of the source that record ids derive from. Version 0.1.0 did not normalise sources,
  * and the records that it stored must keep their ids.
  */
 async function idSourceOf({ db, container }: Change, source: string): Promise<string> {
-  const declared = await profilesOf(db, container.id)
+  const declared = await profilesInScope(db, container.id, SHARED)
     .select('declaration')
     .where('source', '=', source)
     .where('declaration', 'like', '%"idSource":%')
@@ -30,14 +37,39 @@ async function idSourceOf({ db, container }: Change, source: string): Promise<st
 }
 
 async function findTarget(
-  { db, container }: Change,
-  { object: name, source }: Target,
+  change: Change,
+  { object: name, source, scope }: Target,
 ): Promise<{ object: ObjectRow; profile: ProfileRow } | undefined> {
-  const [object] = await findObjects(db, container.id, [name]);
+  const { db, container } = change;
+  const object = await findObject(change, name, scope);
   const profile =
     object &&
     (await findProfile(db, container.id, { object_id: object.id, source, composite_id: '' }));
   return profile && { object, profile };
+}
+
+/** The source's declaration in the scope, or else the shared one. */
+async function findDeclaration(change: Change, target: Target): Promise<Declaration | undefined> {
+  for (const scope of new Set([target.scope, SHARED])) {
+    const found = await findTarget(change, { ...target, scope });
+    if (found?.profile.declaration) return declarationOf(found.profile);
+  }
+  return undefined;
+}
+
+/** Whether stored records are identified by the target's declaration. */
+async function hasRecords(change: Change, target: Target): Promise<boolean> {
+  if ((await findTarget(change, target))?.profile.seen) return true;
+  if (target.scope !== SHARED) return false;
+  const { db, container } = change;
+  const ids = await objectIdsOf(db, { containerId: container.id }, [target.object]);
+  const inheriting = await profilesOf(db, container.id)
+    .select('source')
+    .where('object_id', 'in', ids)
+    .where((where) => where.and({ source: target.source, composite_id: '', declaration: null }))
+    .limit(1)
+    .execute();
+  return inheriting.length > 0;
 }
 
 export async function declareConnectorObject(
@@ -47,13 +79,12 @@ export async function declareConnectorObject(
   limits: Limits,
 ): Promise<ObjectRow> {
   const before = change.container.stored_bytes;
-  const profile = (await findTarget(change, target))?.profile;
-  const earlierKey = profile && declarationOf(profile)?.key;
-  if (earlierKey !== undefined && earlierKey !== declaration.key && profile!.seen > 0) {
+  const { key: earlierKey, idSource } = (await findDeclaration(change, target)) ?? {};
+  const changesKey = earlierKey !== undefined && earlierKey !== declaration.key;
+  if (changesKey && (await hasRecords(change, target))) {
     const message = `Its records are identified by ${earlierKey}; under another key each would be stored twice. Delete them first`;
     throw new StowageError('CONFLICT', message);
   }
-  const idSource = profile && declarationOf(profile)?.idSource;
   const object = await declareProfile(change, target, { ...declaration, idSource });
   assertWithinStorage(change.container, limits, before);
   return object;
@@ -128,9 +159,8 @@ export async function upsertRecords(
 ): Promise<UpsertResult> {
   const { container } = change;
   const before = container.stored_bytes;
-  const found = await findTarget(change, target);
-  const declaration = found && declarationOf(found.profile);
-  if (!found || declaration?.key === undefined) {
+  const declaration = await findDeclaration(change, target);
+  if (declaration?.key === undefined) {
     const message = `${target.source} has not declared ${target.object}; PUT its fields first`;
     throw new StowageError('NOT_FOUND', message);
   }
@@ -143,7 +173,8 @@ export async function upsertRecords(
     declaration,
     records,
   );
-  const place = { objectId: found.object.id, source: target.source };
+  const object = await ensureObject(change, target.object, target.scope);
+  const place = { objectId: object.id, source: target.source };
   const { storedIds, changed } = await compareWithStored(change, place, drafts);
   const written = changed.length > 0 ? await writeEntries(change, changed, limits) : undefined;
 
@@ -152,7 +183,7 @@ export async function upsertRecords(
   await linkRecords(change, { sent, created }, lookups);
   assertWithinStorage(container, limits, before);
   return {
-    object: found.object.name,
+    object: object.name,
     entryIds,
     created: created.length,
     updated: changed.length - created.length,

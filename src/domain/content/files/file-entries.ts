@@ -6,7 +6,7 @@ import type { NewEntry } from '../../core/entries/entry-rows.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { type Locator, locatorOf } from '../../../contract/tools/locator.js';
 
-export type Composite = Pick<EntryRow, 'id' | 'source' | 'tags' | 'created_at'>;
+export type Composite = Pick<EntryRow, 'id' | 'scope' | 'source' | 'tags' | 'created_at'>;
 
 export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry {
   const { source, tags, metadata, decimalMark, dateOrder } = attributes;
@@ -14,6 +14,7 @@ export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry
   return {
     id: file.entry_id,
     kind: 'composite',
+    scope: file.scope,
     content: fileName,
     source: source || fileSource(fileName),
     tags: JSON.stringify(tags ?? []),
@@ -35,7 +36,7 @@ export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry
 
 export function getComposite(db: Queryable, file: FileRow): Promise<Composite> {
   return entriesOf(db, file.container_id)
-    .select(['id', 'source', 'tags', 'created_at'])
+    .select(['id', 'scope', 'source', 'tags', 'created_at'])
     .where('id', '=', file.entry_id)
     .executeTakeFirstOrThrow();
 }
@@ -60,11 +61,14 @@ export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAt
 
 /** The columns that a chunk takes from its composite. It names its file if its source does not. */
 export function chunkColumns(
-  { id, source, tags, created_at }: Composite,
+  { id, scope, source, tags, created_at }: Composite,
   place: Locator & { fileName?: string; sectionHeader?: string },
-): Pick<EntryRow, 'kind' | 'parent_id' | 'source' | 'tags' | 'properties' | 'created_at'> {
+): Pick<
+  EntryRow,
+  'kind' | 'parent_id' | 'scope' | 'source' | 'tags' | 'properties' | 'created_at'
+> {
   const fileName = source === fileSource(place.fileName ?? '') ? undefined : place.fileName;
   const { sectionHeader } = place;
   const properties = JSON.stringify({ fileName, sectionHeader, ...locatorOf(place) });
-  return { kind: 'chunk', parent_id: id, source, tags, properties, created_at };
+  return { kind: 'chunk', parent_id: id, scope, source, tags, properties, created_at };
 }

@@ -14,6 +14,13 @@ import { entriesOf } from '../../core/entries/entry-lookup.js';
 import { CONTENT_STORED, UNFINISHED_STATES } from '../../core/jobs/job-types.js';
 import { findTransferInProgress, type TransferInProgress } from '../../core/jobs/completeness.js';
 import { updateFileVisibility } from '../objects/file-objects.js';
+import {
+  isOwnedBy,
+  isVisibleTo,
+  visibleTo,
+  type Scope,
+  type ScopedContainer,
+} from '../../core/containers/scopes.js';
 
 /** The columns that decide whether SQL sees a file's rows. */
 const VISIBILITY = ['is_extracted', 'error', 'deleted_at', 'replaces_id'];
@@ -51,6 +58,31 @@ export async function getFile(db: Queryable, containerId: string, id: string): P
   return file;
 }
 
+/** To a call with a scope, another scope's file does not seem to exist. */
+export async function getVisibleFile(
+  db: Queryable,
+  { container, scope }: ScopedContainer,
+  id: string,
+): Promise<FileRow> {
+  const file = await getFile(db, container.id, id);
+  if (!isVisibleTo(scope, file)) throw fileNotFound(id);
+  return file;
+}
+
+/** A file that a call with this scope may replace or delete. */
+export async function getOwnFile(
+  { db, container }: Change,
+  scope: Scope,
+  id: string,
+): Promise<FileRow> {
+  const file = await getVisibleFile(db, { container, scope }, id);
+  if (isOwnedBy(scope, file)) return file;
+  throw new StowageError(
+    'FORBIDDEN',
+    `File ${id} is shared, so a call with a scope cannot change it`,
+  );
+}
+
 /**
  * The files that this one replaces, newest first. If it replaces an upload that never finished, it
  * also replaces that one's predecessor.
@@ -64,9 +96,9 @@ export async function earlierVersionsOf(db: Queryable, file: FileRow): Promise<F
 export function listFiles(
   db: Queryable,
   containerId: string,
-  { name, cursor, limit }: { name?: string; cursor?: string; limit?: number },
+  { scope, name, cursor, limit }: { scope?: Scope; name?: string; cursor?: string; limit?: number },
 ): Promise<FileRow[]> {
-  let query = filesOf(db, containerId).selectAll().orderBy('id', 'desc');
+  let query = filesOf(db, containerId).selectAll().where(visibleTo(scope)).orderBy('id', 'desc');
   if (name !== undefined) query = query.where('name', '=', name);
   if (cursor !== undefined) query = query.where('id', '<', cursor);
   return (limit === undefined ? query : query.limit(limit)).execute();
@@ -90,11 +122,12 @@ function duringTransfer(
 
 export async function countFiles(
   db: Queryable,
-  container: ContainerRow,
+  { container, scope }: ScopedContainer,
 ): Promise<Record<FileStatus, number>> {
   const transfer = await findTransferInProgress(db, container);
   const rows = await filesOf(db, container.id)
     .select(({ fn }) => ['status', fn.countAll<number>().as('files')])
+    .where(visibleTo(scope))
     .groupBy('status')
     .$if(transfer !== undefined, (query) => query.select('job_id').groupBy('job_id'))
     .execute();
@@ -118,7 +151,7 @@ export async function updateFile(
     .where('container_id', '=', file.container_id)
     .where('id', '=', file.id)
     .execute();
-  if (VISIBILITY.some((column) => column in values)) await updateFileVisibility(change);
+  if (VISIBILITY.some((column) => column in values)) await updateFileVisibility(change, file.scope);
 }
 
 export function isBeingIngested(file: FileRow): boolean {

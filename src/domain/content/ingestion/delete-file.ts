@@ -5,6 +5,7 @@ import { takeWithin } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
 import { changeContainer, type Change } from '../../core/containers/change.js';
 import { BYTES_PER_COMMIT } from '../../core/containers/change-size.js';
+import type { ScopedContainer } from '../../core/containers/scopes.js';
 import type { Store } from '../../core/containers/store.js';
 import { REMOVALS_PER_COMMIT, removeEntries } from '../writes/entry-changes.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
@@ -12,7 +13,7 @@ import { entryHeads } from '../../core/entries/entry-rows.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
-import { deleteFileRow, getFile, isBeingIngested, updateFile } from '../files/file-rows.js';
+import { deleteFileRow, getOwnFile, isBeingIngested, updateFile } from '../files/file-rows.js';
 
 function findAnyFile(db: Queryable, containerId: string, id: string): Promise<FileRow | undefined> {
   return db
@@ -67,16 +68,20 @@ export async function removeObsoleteEntries(
 /** Hides the file and commits the job that finishes its removal. */
 export async function beginFileDeletion(change: Change, file: FileRow): Promise<string> {
   await updateFile(change, file, { deleted_at: Date.now() });
-  return addToJob(change, { type: 'delete_file', fileId: file.id });
+  return addToJob(change, {
+    type: 'delete_file',
+    fileId: file.id,
+    subjects: [{ scope: file.scope }],
+  });
 }
 
 export async function deleteFile(
   store: Store,
-  containerId: string,
+  { container: { id: containerId }, scope }: ScopedContainer,
   fileId: string,
 ): Promise<{ entriesDeleted: number; workflowId: string }> {
   const deletion = await changeContainer(store, containerId, async (change) => {
-    const file = await getFile(change.db, containerId, fileId);
+    const file = await getOwnFile(change, scope, fileId);
     if (isBeingIngested(file)) {
       const message = `${file.name} is still being processed; wait, or cancel workflow ${file.job_id}`;
       throw new StowageError('CONFLICT', message);

@@ -49,7 +49,12 @@ export async function failIngestion(
   const file = await findFile(change.db, job.container_id, job.file_id!);
   if (!file || !isBeingIngested(file)) return;
   await updateFile(change, file, { status: 'failed', error: cause, stored_parts: 0 });
-  if (!isCleanedUp) await addToJob(change, { type: 'clear_file', fileId: file.id });
+  if (!isCleanedUp)
+    await addToJob(change, {
+      type: 'clear_file',
+      fileId: file.id,
+      subjects: [{ scope: file.scope }],
+    });
 }
 
 /** A failed file starts over. A complete one keeps its entries and only embeds again. */

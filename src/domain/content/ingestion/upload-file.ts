@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
-import type { ContainerRow, FileRow } from '../../../adapters/database/tables.js';
+import type { FileRow } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
 import { newEntryId, newOrderedId } from '../../../common/ids.js';
 import type { Limits } from '../../../common/limits.js';
@@ -18,9 +18,11 @@ import { addToJob } from '../../core/jobs/job-queue.js';
 import type { UploadReceipt } from '../../../contract/tools/files.js';
 import { attributesOf, compositeOf } from '../files/file-entries.js';
 import { cleanFileName } from '../files/file-name.js';
-import { getFile, insertFileRow, storageUnavailable } from '../files/file-rows.js';
+import { getOwnFile, insertFileRow, storageUnavailable } from '../files/file-rows.js';
 import { createStorageCheck } from './storage-check.js';
 import type { FileAttributes, UploadOptions } from '../../../contract/tools/upload-options.js';
+import { SHARED, type Scope, type ScopedContainer } from '../../core/containers/scopes.js';
+import { assertNotBeingErased } from '../../core/jobs/job-scopes.js';
 
 export interface StagedFile {
   /** A local copy of the bytes. */
@@ -36,6 +38,7 @@ async function hashUpload({
   name,
   replaces,
   statedType: _,
+  scope: __,
   ...options
 }: Upload): Promise<string> {
   const hash = createHash('sha256').update(
@@ -69,6 +72,7 @@ export async function describeUpload(
   return {
     id: newOrderedId('file'),
     container_id: containerId,
+    scope: SHARED,
     entry_id: newEntryId(),
     name,
     size,
@@ -97,7 +101,11 @@ export async function insertFile(
   await addEntries(change, [compositeOf(file, attributes)]);
   const isPending = file.status === 'pending';
   const jobId = isPending
-    ? await addToJob(change, { type: 'ingest_file', fileId: file.id })
+    ? await addToJob(change, {
+        type: 'ingest_file',
+        fileId: file.id,
+        subjects: [{ scope: file.scope }],
+      })
     : undefined;
   await insertFileRow(change, { ...file, job_id: jobId ?? null });
   return jobId;
@@ -105,14 +113,16 @@ export async function insertFile(
 
 async function recordFile(
   change: Change,
-  file: FileRow,
-  given: FileAttributes,
+  uploaded: FileRow,
+  { scope, ...given }: FileAttributes & { scope: Scope },
   limits: Limits,
 ): Promise<UploadReceipt> {
-  const { id, name, size } = file;
+  const { id, name, size, replaces_id: replacedId } = uploaded;
   assertBacklogBelowLimit(change.container, limits);
-  const replaced =
-    file.replaces_id && (await getFile(change.db, file.container_id, file.replaces_id));
+  const replaced = replacedId === null ? undefined : await getOwnFile(change, scope, replacedId);
+  // A new version stays in its scope, also if a call without one uploads it.
+  const file = { ...uploaded, scope: replaced?.scope ?? scope ?? SHARED };
+  await assertNotBeingErased(change, [file.scope]);
   const inherited = replaced ? await attributesOf(change.db, replaced) : {};
   const workflowId = await insertFile(change, file, { ...inherited, ...given });
   await createStorageCheck(limits, storageExceeded)(change, file);
@@ -126,7 +136,7 @@ async function recordFile(
  */
 export async function uploadFile(
   { store, bytes, limits }: { store: Store; bytes: ByteStore; limits: Limits },
-  uploader: { container: ContainerRow; userId: string },
+  uploader: ScopedContainer & { userId: string },
   upload: Upload,
   idempotencyKey?: string,
 ): Promise<UploadReceipt> {
@@ -140,7 +150,7 @@ export async function uploadFile(
   try {
     const [receipt] = await changeContainer(store, containerId, (change) =>
       performOnce(change, [{ idempotency }], async () => [
-        await recordFile(change, file, upload, limits),
+        await recordFile(change, file, { ...upload, scope: uploader.scope }, limits),
       ]),
     );
     if (receipt!.id !== file.id) await bytes.remove(key);

@@ -5,15 +5,17 @@ import { groupBy, indexBy } from '../../../common/collections.js';
 import type { Change } from '../../core/containers/change.js';
 import { MAX_FIELDS } from './field-counts.js';
 import { isWithinObjectLimit, MAX_OBJECTS } from './object-limit.js';
-import { objectsOf, ensureObject, logObjectChange } from './objects.js';
+import { ensureObject, logObjectChange, visibleObjects } from './objects.js';
 import { faultOfObjectName, LONGEST_OBJECT_NAME } from '../../../contract/tools/objects.js';
 import {
   countsOf,
   ensureProfile,
+  profilesInScope,
   profilesOf,
   setProfileShown,
   type ProfileKey,
 } from './profiles.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 type FileProfile = ProfileKey & Pick<ProfileRow, 'sheet' | 'is_shown'> & { file: FileRow };
 
@@ -29,8 +31,8 @@ function numbered(name: string, number: number): string {
   return faultOfObjectName(candidate) ? `t_${candidate}` : candidate;
 }
 
-async function fileProfiles({ db, container }: Change): Promise<FileProfile[]> {
-  const profiles = await profilesOf(db, container.id)
+async function fileProfiles({ db, container }: Change, scope: string): Promise<FileProfile[]> {
+  const profiles = await profilesInScope(db, container.id, scope)
     .select(['object_id', 'source', 'composite_id', 'sheet', 'is_shown'])
     .where('composite_id', '>', '')
     .execute();
@@ -99,8 +101,10 @@ export async function assignObject(
   { sheet, source }: { sheet: string; source: string },
   earlierVersions: FileRow[],
 ): Promise<string[]> {
-  const profiles = (await fileProfiles(change)).filter((profile) => keepsRows(profile.file));
-  const objects = await objectsOf(change.db, change.container.id).execute();
+  const { container_id: containerId, scope } = file;
+  const profiles = (await fileProfiles(change, scope)).filter((profile) => keepsRows(profile.file));
+  const visible = await visibleObjects(change.db, { containerId, scope }).execute();
+  const objects = visible.filter((each) => each.scope === scope);
   const inheritedId = inheritedObjectId(
     earlierVersions.map(({ id }) => id),
     sheet,
@@ -110,20 +114,26 @@ export async function assignObject(
   const warnings: string[] = [];
   if (!object) {
     const byName = indexBy(objects, (each) => each.name_key);
+    // The scope's table would also hold a shared object's rows, which could double a sum.
+    const sharedNames = new Set(
+      visible.filter((each) => each.scope !== scope).map((each) => each.name_key),
+    );
     const wanted = objectNameFor(file.name, sheet);
     let name = wanted;
     for (let number = 2; ; number++) {
       const holder = byName.get(name.toLowerCase());
-      if (!holder || !(await isTaken(change, holder, profiles))) break;
+      const isFree = !holder || !(await isTaken(change, holder, profiles));
+      if (isFree && !sharedNames.has(name.toLowerCase())) break;
       name = numbered(wanted, number);
     }
-    if (!(await isWithinObjectLimit(change, 'files', byName.get(name.toLowerCase())?.id))) {
+    const id = byName.get(name.toLowerCase())?.id;
+    if (!(await isWithinObjectLimit(change, 'files', { id, scope }))) {
       return [
-        `The container's files have ${MAX_OBJECTS} objects, which is the limit, so the rows of ${wanted} ` +
+        `The ${scope === SHARED ? 'container' : 'scope'}'s files have ${MAX_OBJECTS} objects, which is the limit, so the rows of ${wanted} ` +
           'can be searched but not queried with SQL.',
       ];
     }
-    object = await ensureObject(change, name);
+    object = await ensureObject(change, name, scope);
     if (name !== wanted) {
       warnings.push(
         `The object name ${wanted} is taken, so these rows are in ${name}. To upload a new ` +
@@ -162,8 +172,8 @@ export async function fieldCapWarnings(change: Change, file: FileRow): Promise<s
  * Updates which files' rows SQL shows, after a file's state has changed. It shows only fully
  * extracted files, and in each object only the newest, so no sum is partial or doubled.
  */
-export async function updateFileVisibility(change: Change): Promise<void> {
-  const profiles = await fileProfiles(change);
+export async function updateFileVisibility(change: Change, scope: string): Promise<void> {
+  const profiles = await fileProfiles(change, scope);
   const whole = profiles.filter(({ file }) => keepsRows(file) && file.is_extracted);
   const replaced = new Set(whole.map(({ file }) => file.replaces_id));
   const candidates = whole

@@ -4,9 +4,10 @@ import { groupBy, indexBy, sumBy } from '../../../common/collections.js';
 import { fieldNames } from '../extraction/tables/field-names.js';
 import { commonType, MAX_FIELDS, presenceOf, typeOfField, type FieldType } from './field-counts.js';
 import { inferGeoPair } from './geo.js';
-import { objectsOf } from './objects.js';
+import { listTables, type ObjectTable, type ObjectView } from './objects.js';
 import { countsOf, declarationOf, profilesOf } from './profiles.js';
-import { ROW_ID } from './sql-names.js';
+import { ROW_ID, SCOPE_COLUMN } from './sql-names.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 export interface Column {
   name: string;
@@ -73,11 +74,10 @@ function groupIntoColumns(fields: Field[]): Field[][] {
   return [...columns.values()].slice(0, MAX_FIELDS);
 }
 
-export function layoutOf(profiles: ProfileRow[]): Layout {
+function layoutOf(profiles: ProfileRow[], reserved: string[]): Layout {
   const groups = groupIntoColumns(profiles.flatMap(fieldsOf));
-  const names = fieldNames([ROW_ID, ...groups.map(([first]) => first!.key.toWellFormed())]).slice(
-    1,
-  );
+  const headers = groups.map(([first]) => first!.key.toWellFormed());
+  const names = fieldNames([...reserved, ...headers]).slice(reserved.length);
   const sources = new Map<ProfileRow, SourceLayout>(
     profiles.map((profile) => [profile, { profile, fields: [] }]),
   );
@@ -97,20 +97,51 @@ export function layoutOf(profiles: ProfileRow[]): Layout {
   return { columns, sources: [...sources.values()] };
 }
 
-export function shownProfiles(
+/**
+ * The table's profiles that SQL shows: the shared ones, and then those of scopes by age, so that a
+ * new scope only appends columns. A scope's source without a declaration takes the shared one.
+ */
+async function shownProfiles(
   db: Queryable,
-  containerId: string,
-  objectId: string,
-  limit = Number.MAX_SAFE_INTEGER,
+  { objects }: ObjectTable,
+  limit: number,
 ): Promise<ProfileRow[]> {
-  return profilesOf(db, containerId)
+  const { id: firstId, container_id: containerId, scope } = objects[0]!;
+  const ids = objects.map(({ id }) => id);
+  const profiles = await profilesOf(db, containerId)
     .selectAll()
-    .where('object_id', '=', objectId)
+    .where('object_id', 'in', ids)
     .where('is_shown', '=', 1)
     .orderBy('source')
     .orderBy('composite_id')
-    .limit(limit)
+    // Those of scopes are put in order below, so all of them are needed.
+    .$if(objects.length === 1 && scope === SHARED, (query) => query.limit(limit))
     .execute();
+  const isShared = (profile: ProfileRow): boolean =>
+    scope === SHARED && profile.object_id === firstId;
+  const shared = profiles.filter(isShared);
+  const declaring = indexBy(
+    shared.filter((profile) => profile.declaration !== null),
+    (profile) => profile.source,
+  );
+  const scoped = profiles
+    .filter((profile) => !isShared(profile))
+    .toSorted((a, b) => (a.entry_id < b.entry_id ? -1 : 1))
+    .map((profile) => ({
+      ...profile,
+      declaration: profile.declaration ?? declaring.get(profile.source)?.declaration ?? null,
+    }));
+  return [...shared, ...scoped];
+}
+
+/** `limit` is the number of sources that are needed. */
+export async function loadLayout(
+  db: Queryable,
+  table: ObjectTable,
+  limit = Number.MAX_SAFE_INTEGER,
+): Promise<Layout> {
+  const reserved = table.hasScopeColumn ? [ROW_ID, SCOPE_COLUMN] : [ROW_ID];
+  return layoutOf(await shownProfiles(db, table, limit), reserved);
 }
 
 export type ObjectSource = SourceLayout & { object: string };
@@ -118,14 +149,14 @@ export type ObjectSource = SourceLayout & { object: string };
 /** One item for each object and source, by object name. */
 export async function listObjectSources(
   db: Queryable,
-  containerId: string,
+  view: ObjectView,
   limit: number,
 ): Promise<ObjectSource[]> {
   const listed: ObjectSource[] = [];
-  for (const object of await objectsOf(db, containerId).orderBy('name_key').execute()) {
+  for (const table of await listTables(db, view)) {
     if (listed.length >= limit) break;
-    const { sources } = layoutOf(await shownProfiles(db, containerId, object.id, limit));
-    listed.push(...sources.map((source) => ({ ...source, object: object.name })));
+    const { sources } = await loadLayout(db, table, limit);
+    listed.push(...sources.map((source) => ({ ...source, object: table.name })));
   }
   return listed.slice(0, limit);
 }

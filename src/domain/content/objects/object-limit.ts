@@ -1,8 +1,10 @@
+import type { ObjectRow } from '../../../adapters/database/object-tables.js';
 import { toolError } from '../../../common/errors.js';
 import type { Change } from '../../core/containers/change.js';
 import { objectsOf } from './objects.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
-/** The limit applies separately to objects of written records and to tables of files. */
+/** The limit applies in each scope, separately to objects of written records and to tables of files. */
 export const MAX_OBJECTS = 200;
 
 export type ObjectUse = 'writes' | 'files';
@@ -11,9 +13,10 @@ export type ObjectUse = 'writes' | 'files';
 export async function isWithinObjectLimit(
   { db, container }: Change,
   use: ObjectUse,
-  objectId?: string,
+  { id: objectId, scope }: { id?: string; scope: string },
 ): Promise<boolean> {
   const used = await objectsOf(db, container.id)
+    .where('scope', '=', scope)
     .where(({ exists, selectFrom }) =>
       exists(
         selectFrom('profiles')
@@ -30,11 +33,11 @@ export async function isWithinObjectLimit(
 export async function assertWithinObjectLimit(
   change: Change,
   use: ObjectUse,
-  object: { id: string; name: string },
+  object: ObjectRow,
 ): Promise<void> {
-  if (await isWithinObjectLimit(change, use, object.id)) return;
+  if (await isWithinObjectLimit(change, use, object)) return;
   throw toolError(
-    `A container holds at most ${MAX_OBJECTS} objects for ${use}, so ${object.name} cannot be added. ` +
+    `A ${object.scope === SHARED ? 'container' : 'scope'} holds at most ${MAX_OBJECTS} objects for ${use}, so ${object.name} cannot be added. ` +
       'Use one object name for all records of a kind.',
   );
 }

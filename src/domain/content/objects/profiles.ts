@@ -9,7 +9,9 @@ import { deleteRows, entryHeads, insertRows } from '../../core/entries/entry-row
 import type { FieldCount } from './field-counts.js';
 import type { ValueType } from '../../../contract/tools/objects.js';
 import { assertWithinObjectLimit } from './object-limit.js';
-import { deleteObject, logObjectChange } from './objects.js';
+import { deleteObject, logObjectChange, objectsOf } from './objects.js';
+import { SHARED } from '../../core/containers/scopes.js';
+import { groupBy, indexBy } from '../../../common/collections.js';
 
 export interface GeoPair {
   lat: string;
@@ -48,16 +50,45 @@ export function findProfile(
     .executeTakeFirst();
 }
 
-export function declaredProfiles(
+/** The profiles of a scope's own objects. */
+export function profilesInScope(
   db: Queryable,
   containerId: string,
-  objectIds: string[],
-): Promise<ProfileRow[]> {
-  return profilesOf(db, containerId)
+  scope: string,
+): ReturnType<typeof profilesOf> {
+  const objects = objectsOf(db, containerId).clearSelect().select('id').where('scope', '=', scope);
+  return profilesOf(db, containerId).where('object_id', 'in', objects);
+}
+
+/**
+ * The declared profiles that apply to each object, by its id: its own, and then those of the shared
+ * object of its name. So what is declared once holds in every scope.
+ */
+export async function declaredProfiles(
+  db: Queryable,
+  objects: ObjectRow[],
+): Promise<Map<string, ProfileRow[]>> {
+  if (!objects[0]) return new Map();
+  const containerId = objects[0].container_id;
+  const names = objects.filter(({ scope }) => scope !== SHARED).map((object) => object.name_key);
+  const namesakes = objectsOf(db, containerId)
+    .where('scope', '=', SHARED)
+    .where('name_key', 'in', names);
+  const shared = names.length > 0 ? await namesakes.execute() : [];
+  const ids = [...objects, ...shared].map(({ id }) => id);
+  const declared = await profilesOf(db, containerId)
     .selectAll()
-    .where('object_id', 'in', objectIds)
+    .where('object_id', 'in', ids)
     .where('declaration', 'is not', null)
     .execute();
+  const byObject = groupBy(declared, (profile) => profile.object_id);
+  const sharedByName = indexBy(shared, (object) => object.name_key);
+  return new Map(
+    objects.map(({ id, name_key }) => {
+      const declaring = new Set([id, sharedByName.get(name_key)?.id ?? id]);
+      return [id, [...declaring].flatMap((each) => byObject.get(each) ?? [])];
+    }),
+  );
 }
 
 export function declarationOf(profile: Pick<ProfileRow, 'declaration'>): Declaration | undefined {
@@ -86,6 +117,7 @@ export async function ensureProfile(
       kind: 'schema',
       content: `Field profile of ${object.name}`,
       source,
+      scope: object.scope,
       properties: JSON.stringify({ _object: object.name }),
       created_at: Date.now(),
     },

@@ -34,18 +34,17 @@ export async function recordDetails(
   const containerId = records[0].container_id;
   const objectIds = [...new Set(records.map((record) => record.object_id!))];
   const objects = await objectsOf(db, containerId).where('id', 'in', objectIds).execute();
-  const declared = (await declaredProfiles(db, containerId, objectIds)).map((profile) => ({
-    ...profile,
-    declaration: declarationOf(profile),
-  }));
+  const declared = await declaredProfiles(db, objects);
+  const parsed = new Map<object, Declaration | undefined>();
   const byId = indexBy(objects, (object) => object.id);
   for (const record of records) {
     // The record may have been deleted since it was read, and its object with it.
     const object = byId.get(record.object_id!);
     if (!object) continue;
-    const ofObject = declared.filter((profile) => profile.object_id === object.id);
-    const { declaration } = ofObject.find(({ source }) => source === record.source) ??
-      ofObject[0] ?? { declaration: undefined };
+    const ofObject = declared.get(object.id)!;
+    const profile = ofObject.find(({ source }) => source === record.source) ?? ofObject[0];
+    if (profile && !parsed.has(profile)) parsed.set(profile, declarationOf(profile));
+    const declaration = profile && parsed.get(profile);
     const values = parseStoredObject(recordJsonOf(record));
     details.set(record.id, {
       object: object.name,

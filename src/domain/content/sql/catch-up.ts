@@ -2,29 +2,24 @@ import type { SelectQueryBuilder } from 'kysely';
 import type { ObjectRow, ProfileRow } from '../../../adapters/database/object-tables.js';
 import type { Queryable, Database } from '../../../adapters/database/database.js';
 import type { Tables } from '../../../adapters/database/tables.js';
-import { indexBy, takeWithin } from '../../../common/collections.js';
+import { groupBy, indexBy, sumBy, takeWithin } from '../../../common/collections.js';
 import { sha256 } from '../../../common/ids.js';
 import { MEGABYTE } from '../../../common/limits.js';
 import { ENTRY_SIZE, entriesOf } from '../../core/entries/entry-lookup.js';
-import { layoutOf, shownProfiles, type Column } from '../objects/layout.js';
-import { objectsOf } from '../objects/objects.js';
+import { SHARED } from '../../core/containers/scopes.js';
+import { loadLayout, type Column, type SourceLayout } from '../objects/layout.js';
+import { commonType } from '../objects/field-counts.js';
+import { tablesOf, visibleObjects, type ObjectTable } from '../objects/objects.js';
 import { declarationOf } from '../objects/profiles.js';
 import { RECORD_JSON } from '../objects/record-changes.js';
-import { DERIVED_FORMAT, type RecordTuple, type TableState } from './messages.js';
+import type { ObjectState, RecordPage, RecordTuple, TableSource, TableState } from './messages.js';
 import type { QueryProcess } from './query-process.js';
+import { objectsIn, versionOf, type View } from './views.js';
 
 // A page is read on the event loop, so it is kept to a few milliseconds of work.
 const PAGE_RECORDS = 2000;
 const PAGE_BYTES = MEGABYTE;
 const PAGE_CHANGES = 200;
-
-/**
- * A hash of the objects' state. It changes with any record, and does not repeat after a restore.
- */
-export function versionOf(objects: ObjectRow[]): string {
-  const stamps = objects.map(({ id, stamp }) => `${id} ${stamp}`).toSorted();
-  return sha256([DERIVED_FORMAT, ...stamps].join());
-}
 
 function changesOf(
   db: Queryable,
@@ -36,25 +31,54 @@ function changesOf(
     .where('object_id', '=', object.id);
 }
 
-function extendsColumns(before: Column[], after: Column[]): boolean {
-  return before.every((column, at) => JSON.stringify(column) === JSON.stringify(after[at]));
+/** Whether the table's definition needs at most more columns. */
+function keepsDefinition(built: TableState, wanted: Omit<TableState, 'objects'>): boolean {
+  const isKept = (column: Column, at: number): boolean =>
+    JSON.stringify(column) === JSON.stringify(wanted.columns[at]);
+  return (
+    built.name === wanted.name &&
+    built.hasScopeColumn === wanted.hasScopeColumn &&
+    built.columns.every(isKept)
+  );
 }
 
-/**
- * Whether the table can be updated in place: same layout, and its last change is in the database.
- */
-async function canUpdateInPlace(
+/** How to bring one object's rows up to date. */
+interface ObjectUpdate {
+  object: ObjectRow;
+  file?: ProfileRow;
+  declared: RecordPage['declared'];
+  wanted: ObjectState;
+  /** The state of its rows, if they can be updated in place. */
+  kept?: ObjectState;
+}
+
+/** Rows are kept if they have the same basis, and their last change is in the database. */
+async function planUpdate(
   db: Queryable,
   object: ObjectRow,
-  built: TableState,
-  wanted: TableState,
-): Promise<boolean> {
-  if (built.basis !== wanted.basis || !extendsColumns(built.columns, wanted.columns)) return false;
-  const shared = await changesOf(db, object)
-    .select('stamp')
-    .where('revision', '=', built.revision)
-    .executeTakeFirst();
-  return shared?.stamp === built.stamp;
+  profiles: ProfileRow[],
+  built: ObjectState | undefined,
+): Promise<ObjectUpdate> {
+  const file = profiles.find((profile) => profile.composite_id !== '');
+  const declared = profiles.flatMap((profile): RecordPage['declared'] => {
+    const fields = declarationOf(profile)?.fields;
+    return fields ? [[profile.source, fields.map((field) => field.name)]] : [];
+  });
+  const { id, scope, stamp } = object;
+  const basis = sha256(JSON.stringify([file?.entry_id, declared]));
+  const update = { object, file, declared };
+  const similar = built?.basis === basis ? built : undefined;
+  if (similar?.stamp === stamp) return { ...update, wanted: similar, kept: similar };
+
+  const changes = changesOf(db, object).select(['revision', 'stamp']);
+  const latest = await changes.orderBy('revision', 'desc').limit(1).executeTakeFirst();
+  const common =
+    similar && (await changes.where('revision', '=', similar.revision).executeTakeFirst());
+  return {
+    ...update,
+    wanted: { id, scope, stamp, basis, revision: latest?.revision ?? 0 },
+    kept: common?.stamp === similar?.stamp ? similar : undefined,
+  };
 }
 
 async function* removals(db: Queryable, object: ObjectRow, after: number): AsyncIterable<number[]> {
@@ -118,47 +142,66 @@ async function sendPages<Page>(
   await storing;
 }
 
-async function updateTable(
+/** The rows of `fields`. A source that several scopes use is described once. */
+function describeSources(sources: SourceLayout[]): TableSource[] {
+  return [...groupBy(sources, ({ profile }) => profile.source)].map(([source, uses]) => {
+    const byName = groupBy(
+      uses.flatMap(({ fields }) => fields),
+      ({ name }) => name,
+    );
+    const fields = [...byName].map(([name, namesakes]) => ({
+      name,
+      type: commonType(namesakes.map(({ type }) => type)),
+      present: sumBy(namesakes, ({ present }) => present),
+      geo: namesakes.find(({ geo }) => geo)?.geo ?? null,
+    }));
+    return { source, seen: sumBy(uses, ({ profile }) => profile.seen), fields };
+  });
+}
+
+async function updateRows(
   db: Queryable,
   process: QueryProcess,
-  object: ObjectRow,
-  built: TableState | undefined,
+  { object, file, declared, wanted, kept }: ObjectUpdate,
 ): Promise<void> {
-  const profiles = await shownProfiles(db, object.container_id, object.id);
-  if (profiles.length === 0) return built && process.call('dropTable', built);
-  const { columns, sources } = layoutOf(profiles);
-  const file = profiles.find((profile) => profile.composite_id !== '');
-  const declared = profiles.flatMap((profile): [string, string[]][] => {
-    const fields = declarationOf(profile)?.fields;
-    return fields ? [[profile.source, fields.map((field) => field.name)]] : [];
-  });
-  const latest = await changesOf(db, object)
-    .select('revision')
-    .orderBy('revision', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  const table: TableState = {
-    objectId: object.id,
-    name: object.name,
-    revision: latest?.revision ?? 0,
-    stamp: object.stamp,
-    basis: sha256(JSON.stringify([file?.entry_id, declared])),
-    columns,
-  };
-  const kept = built && (await canUpdateInPlace(db, object, built, table)) ? built : undefined;
-  if (built && !kept) await process.call('dropTable', built);
-  const described = sources.map(({ profile: { source, seen }, fields }) => ({
-    source,
-    seen,
-    fields,
-  }));
-  await process.call('openTable', [table, described, declared]);
-
-  const insert = (page: RecordTuple[]): Promise<void> => process.call('insert', page);
+  if (kept === wanted) return;
+  const scope = object.scope === SHARED ? null : object.scope;
+  const insert = (page: RecordTuple[]): Promise<void> =>
+    process.call('insert', { scope, declared, records: page });
   if (kept)
     await sendPages(removals(db, object, kept.revision), (page) => process.call('remove', page));
   else if (file) await sendPages(records(db, object, { file }), insert);
   await sendPages(records(db, object, { after: kept?.revision ?? 0 }), insert);
+}
+
+async function updateTable(
+  db: Queryable,
+  process: QueryProcess,
+  table: ObjectTable,
+  built: TableState | undefined,
+): Promise<void> {
+  const { columns, sources } = await loadLayout(db, table);
+  if (sources.length === 0) return built && process.call('dropTable', built.name);
+  const definition = { name: table.name, hasScopeColumn: table.hasScopeColumn, columns };
+  const earlier = built && keepsDefinition(built, definition) ? built.objects : [];
+  const earlierById = indexBy(earlier, ({ id }) => id);
+  const profiles = groupBy(
+    sources.map(({ profile }) => profile),
+    (profile) => profile.object_id,
+  );
+  const updates: ObjectUpdate[] = [];
+  for (const object of table.objects) {
+    const { id } = object;
+    updates.push(await planUpdate(db, object, profiles.get(id) ?? [], earlierById.get(id)));
+  }
+
+  const kept = new Set(updates.flatMap((update) => update.kept ?? []));
+  if (built && kept.size === 0) await process.call('dropTable', built.name);
+  const objects = updates.map(({ wanted }) => wanted);
+  await process.call('openTable', [{ ...definition, objects }, describeSources(sources)]);
+  const outdated = earlier.filter((state) => !kept.has(state)).map(({ scope }) => scope);
+  if (kept.size > 0 && outdated.length > 0) await process.call('removeScopes', outdated);
+  for (const update of updates) await updateRows(db, process, update);
 }
 
 /**
@@ -168,21 +211,22 @@ async function updateTable(
 export async function catchUp(
   store: Pick<Database, 'snapshot'>,
   process: QueryProcess,
-  containerId: string,
+  view: View,
   path: string,
 ): Promise<void> {
   try {
-    const tables = await process.call('begin', path);
+    const built = indexBy(await process.call('begin', path), ({ name }) => name.toLowerCase());
     const version = await store.snapshot(async (db) => {
-      const objects = await objectsOf(db, containerId).orderBy('name_key').execute();
-      const ids = new Set(objects.map((object) => object.id));
-      for (const table of tables) {
-        if (!ids.has(table.objectId)) await process.call('dropTable', table);
+      const objects = objectsIn(view, await visibleObjects(db, view).execute());
+      const names = new Set(objects.map((object) => object.name_key));
+      for (const [key, { name }] of built) {
+        if (!names.has(key)) await process.call('dropTable', name);
       }
-      const built = indexBy(tables, (table) => table.objectId);
-      for (const object of objects) {
-        const table = built.get(object.id);
-        if (table?.stamp !== object.stamp) await updateTable(db, process, object, table);
+      for (const table of tablesOf(objects, view.scope)) {
+        const state = built.get(table.name.toLowerCase());
+        if (!state || versionOf(state.objects) !== versionOf(table.objects)) {
+          await updateTable(db, process, table, state);
+        }
       }
       return versionOf(objects);
     });

@@ -13,16 +13,29 @@ export interface ResultSet {
   truncated: boolean;
 }
 
-/** What a derived table was built from. */
-export interface TableState {
-  objectId: string;
-  name: string;
-  /** The last of the object's changes that it includes. */
+/** What the rows of one object in a derived table were built from. */
+export interface ObjectState {
+  id: string;
+  scope: string;
+  /** The last of the object's changes that they include. */
   revision: number;
   stamp: string;
-  /** A hash of the object's file and declarations. If it changes, the table is rebuilt. */
+  /** A hash of the object's file and declarations. If it changes, its rows are stored again. */
   basis: string;
+}
+
+/** A derived table. It holds the objects of one name. */
+export interface TableState {
+  name: string;
+  hasScopeColumn: boolean;
   columns: Column[];
+  objects: ObjectState[];
+}
+
+/** A derived database, and the version that it must have. Null accepts any. */
+export interface DerivedFile {
+  path: string;
+  version: string | null;
 }
 
 export interface TableSource {
@@ -34,8 +47,17 @@ export interface TableSource {
 /** Revision, entry id, source, and the values as JSON. */
 export type RecordTuple = [number, string, string, string];
 
+/** Records of one object. */
+export interface RecordPage {
+  /** Null for shared records. */
+  scope: string | null;
+  /** The keys of each declared source. */
+  declared: [string, string[]][];
+  records: RecordTuple[];
+}
+
 /** The derived database cannot be read, and must be built again. */
 export class DamagedDatabaseError extends Error {}
 
 /** Raise it when tables are defined differently: existing derived databases are then rebuilt. */
-export const DERIVED_FORMAT = 1;
+export const DERIVED_FORMAT = 2;

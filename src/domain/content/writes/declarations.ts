@@ -1,10 +1,10 @@
 import type { ObjectRow, ProfileRow } from '../../../adapters/database/object-tables.js';
 import { toolError } from '../../../common/errors.js';
-import type { Change } from '../../core/containers/change.js';
+import { expectRows, type Change } from '../../core/containers/change.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
 import { reindexEntries } from '../search/indexing/embedding-rows.js';
 import { MAX_FIELDS } from '../objects/field-counts.js';
-import { findObjects, ensureObject, logObjectChange } from '../objects/objects.js';
+import { ensureObject, findObject, logObjectChange, objectIdsOf } from '../objects/objects.js';
 import { faultOfObjectName } from '../../../contract/tools/objects.js';
 import {
   declarationOf,
@@ -14,6 +14,14 @@ import {
   updateProfile,
   type Declaration,
 } from '../objects/profiles.js';
+import { SHARED } from '../../core/containers/scopes.js';
+
+/** A source within an object. Default: the shared object. */
+interface Target {
+  object: string;
+  source: string;
+  scope?: string;
+}
 
 function check(name: string, { fields, key, geo }: Declaration): void {
   const fault = faultOfObjectName(name);
@@ -33,6 +41,7 @@ function check(name: string, { fields, key, geo }: Declaration): void {
 
 async function setDeclaration(
   change: Change,
+  object: ObjectRow,
   profile: ProfileRow,
   declaration: Declaration | undefined,
 ): Promise<void> {
@@ -43,9 +52,14 @@ async function setDeclaration(
   if (JSON.stringify(declaration?.geo) === JSON.stringify(declarationOf(profile)?.geo)) return;
   // The search index holds each record's location, which has just changed.
   const entries = entriesOf(change.db, change.container.id);
-  const written = entries.where('object_id', '=', profile.object_id).where('parent_id', 'is', null);
+  // A shared declaration also applies to the scopes' objects of its name.
+  const objectIds =
+    object.scope === SHARED
+      ? await objectIdsOf(change.db, { containerId: change.container.id }, [object.name])
+      : [object.id];
+  const written = entries.where('object_id', 'in', objectIds).where('parent_id', 'is', null);
   const parts = entries.select('revision').where('parent_id', 'in', written.select('id'));
-  change.expect({ rows: profile.seen, bytes: 0 });
+  await expectRows(change, written);
   const records = await written.select('revision').unionAll(parts).execute();
   await reindexEntries(
     change,
@@ -59,12 +73,12 @@ async function setDeclaration(
  */
 export async function declareProfile(
   change: Change,
-  { object: name, source }: { object: string; source: string },
+  { object: name, source, scope = SHARED }: Target,
   declaration: Declaration,
 ): Promise<ObjectRow> {
   check(name, declaration);
-  const object = await ensureObject(change, name);
-  await setDeclaration(change, await ensureProfile(change, object, source), declaration);
+  const object = await ensureObject(change, name, scope);
+  await setDeclaration(change, object, await ensureProfile(change, object, source), declaration);
   return object;
 }
 
@@ -74,12 +88,12 @@ export async function declareProfile(
  */
 export async function withdrawDeclaration(
   change: Change,
-  { object: name, source }: { object: string; source: string },
+  { object: name, source, scope = SHARED }: Target,
 ): Promise<void> {
-  const [object] = await findObjects(change.db, change.container.id, [name]);
+  const object = await findObject(change, name, scope);
   if (!object) return;
   const key = { object_id: object.id, source, composite_id: '' };
   const profile = await findProfile(change.db, change.container.id, key);
-  if (profile) await setDeclaration(change, profile, undefined);
+  if (profile) await setDeclaration(change, object, profile, undefined);
   await deleteEmptyProfiles(change);
 }

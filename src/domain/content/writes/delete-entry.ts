@@ -122,9 +122,14 @@ async function deleteBatch(change: Change, request: DeleteArguments): Promise<De
   for (const [parentId, chunks] of groupBy(toDelete, (head) => head.parent_id)) {
     if (parentId !== null) await cutFromComposite(change, parentId, chunks);
   }
+  // The caller may follow the job even if it deletes nothing.
+  const subjects =
+    toDelete.length > 0
+      ? toDelete.map((head) => ({ scope: head.scope, entryId: head.id }))
+      : [{ scope: request.scope }];
   return {
     cascadedChunks: await removeEntries(change, toDelete),
-    workflowId: await addToJob(change, { type: 'delete', entryIds: [...byId.keys()] }),
+    workflowId: await addToJob(change, { type: 'delete', entryIds: [...byId.keys()], subjects }),
     deleted: entry !== undefined,
     duplicates: duplicates.length,
     linkedIds: linked.map((head) => head.id),

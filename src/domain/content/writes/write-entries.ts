@@ -24,6 +24,7 @@ import { addEntries, removeEntries } from './entry-changes.js';
 import type { EntryDraft } from './entry-draft.js';
 import { entryHeads, type EntryHead } from '../../core/entries/entry-rows.js';
 import { beginStorageCheck } from './written-size.js';
+import { assertNotBeingErased } from '../../core/jobs/job-scopes.js';
 
 /** Estimates the rows and bytes that storing these drafts inserts. */
 export function sizeOfDrafts(drafts: EntryDraft[]): ChangeSize {
@@ -160,19 +161,28 @@ export async function writeEntries(
 ): Promise<Written> {
   assertBacklogBelowLimit(change.container, limits);
   const entryIds = drafts.map((draft) => draft.id);
+  const subjects = drafts.map(({ id, entry }) => ({ scope: entry.scope, entryId: id }));
+  await assertNotBeingErased(
+    change,
+    subjects.map(({ scope }) => scope),
+  );
   let records = new Map<string, RecordReceipt>();
-  const workflowId = await addToJob(change, { type: 'write', entryIds }, async (jobId) => {
-    const assertFits = await beginStorageCheck(change, entryIds, limits);
-    const earlier = await findEarlierVersions(change, drafts);
-    const versions = await completeUpdates(change, drafts, earlier);
-    const restoreEdges = await removeEarlierVersions(change, versions, earlier);
-    const groups = await storeDrafts(change, versions, jobId);
-    await restoreEdges?.();
-    await addLinks(change, versions);
-    await applyDeclarations(change, drafts);
-    if (drafts.some((draft) => draft.mayExist)) await deleteEmptyProfiles(change);
-    await assertFits();
-    records = await recordReceipts(change, groups);
-  });
+  const workflowId = await addToJob(
+    change,
+    { type: 'write', entryIds, subjects },
+    async (jobId) => {
+      const assertFits = await beginStorageCheck(change, entryIds, limits);
+      const earlier = await findEarlierVersions(change, drafts);
+      const versions = await completeUpdates(change, drafts, earlier);
+      const restoreEdges = await removeEarlierVersions(change, versions, earlier);
+      const groups = await storeDrafts(change, versions, jobId);
+      await restoreEdges?.();
+      await addLinks(change, versions);
+      await applyDeclarations(change, drafts);
+      if (drafts.some((draft) => draft.mayExist)) await deleteEmptyProfiles(change);
+      await assertFits();
+      records = await recordReceipts(change, groups);
+    },
+  );
   return { workflowId, records };
 }

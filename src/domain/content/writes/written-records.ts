@@ -25,12 +25,12 @@ export interface RecordGroup {
 export async function ensureProfiles(change: Change, drafts: EntryDraft[]): Promise<RecordGroup[]> {
   const byProfile = groupBy(
     drafts.filter((draft) => draft.object !== undefined),
-    (draft) => `${draft.object!.toLowerCase()} ${draft.entry.source}`,
+    ({ object, entry }) => `${entry.scope}\n${object!.toLowerCase()} ${entry.source}`,
   );
   const groups: RecordGroup[] = [];
   for (const members of byProfile.values()) {
-    const { source } = members[0]!.entry;
-    const object = await ensureObject(change, members[0]!.object!);
+    const { source, scope } = members[0]!.entry;
+    const object = await ensureObject(change, members[0]!.object!, scope);
     await ensureProfile(change, object, source);
     groups.push({ object, source, drafts: members });
   }
@@ -45,10 +45,10 @@ async function knownKeys(
   change: Change,
   { object, source }: RecordGroup,
 ): Promise<Set<string> | undefined> {
-  const declared = await declaredProfiles(change.db, change.container.id, [object.id]);
+  const declared = (await declaredProfiles(change.db, [object])).get(object.id)!;
   if (declared.length > 0) {
-    const own = declared.filter((profile) => profile.source === source);
-    const fields = (own.length > 0 ? own : declared).flatMap((each) => declarationOf(each)!.fields);
+    const own = declared.find((profile) => profile.source === source);
+    const fields = (own ? [own] : declared).flatMap((each) => declarationOf(each)!.fields);
     return new Set(fields.map((field) => field.name));
   }
   const counts = countsOf(await ensureProfile(change, object, source));

@@ -4,6 +4,7 @@ import type { ActivityRow } from '../../../adapters/database/team-tables.js';
 import { newOrderedId } from '../../../common/ids.js';
 import type { JsonObject } from '../../../contract/json.js';
 import { DAY } from '../../../common/time.js';
+import { digestOfScope } from '../containers/scopes.js';
 
 const RETENTION = 90 * DAY;
 const ROWS_PER_DELETION = 2000;
@@ -42,6 +43,7 @@ export function activityRow(containerId: string, event: FeedEvent): ActivityRow 
     actor_type: event.actor.type,
     actor_id: event.actor.id,
     actor_name: event.actor.name,
+    scope_digest: event.scope ? digestOfScope(event.scope) : null,
     transport: event.transport ?? null,
     tool: event.tool ?? null,
     ok: event.ok === false ? 0 : 1,
@@ -70,16 +72,33 @@ export function insertActivity(transaction: Transaction, rows: ActivityRow[]): P
 export function listEvents(
   db: Queryable,
   containerId: string,
-  { cursor, limit }: { cursor?: string; limit: number },
+  { scope, cursor, limit }: { scope?: string; cursor?: string; limit: number },
 ): Promise<ActivityRow[]> {
   return db
     .selectFrom('activity')
     .selectAll()
     .where('container_id', '=', containerId)
+    .$if(scope !== undefined, (query) => query.where('scope_digest', '=', digestOfScope(scope!)))
     .$if(cursor !== undefined, (query) => query.where('id', '<', cursor!))
     .orderBy('id', 'desc')
     .limit(limit)
     .execute();
+}
+
+/** Deletes some of the scope's events. Resolves to whether there were any. */
+export async function deleteSomeEvents(
+  { db }: Transaction,
+  containerId: string,
+  scope: string,
+): Promise<boolean> {
+  const events = await listEvents(db, containerId, { scope, limit: ROWS_PER_DELETION });
+  const ids = events.map(({ id }) => id);
+  await db
+    .deleteFrom('activity')
+    .where('container_id', '=', containerId)
+    .where('id', 'in', ids)
+    .execute();
+  return ids.length > 0;
 }
 
 export async function deleteOldEvents(database: Database, containerId: string): Promise<number> {

@@ -2,15 +2,18 @@ import type { Queryable, Database } from '../../../adapters/database/database.js
 import type { JobRow, JobState } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
 import { DAY, sleep } from '../../../common/time.js';
+import type { Scope, ScopedContainer } from '../containers/scopes.js';
 import type { Store } from '../containers/store.js';
 import type { JobType } from '../../../contract/jobs.js';
 import { STARTED_STATES, UNFINISHED_STATES } from './job-types.js';
+import { jobLinksOf } from './job-scopes.js';
 
 const KEPT_FOR = 90 * DAY;
 /** How often to look for a job that another process has ended. */
 const POLL_INTERVAL_MS = 100;
 
 export interface JobFilter {
+  scope?: Scope;
   states?: JobState[];
   type?: JobType;
   entryId?: string;
@@ -22,13 +25,31 @@ export interface JobFilter {
   limit: number;
 }
 
+function jobNotFound(id: string): StowageError {
+  return new StowageError('NOT_FOUND', `Workflow ${id} not found`);
+}
+
 export function getJob(db: Queryable, containerId: string, id: string): Promise<JobRow> {
   return db
     .selectFrom('jobs')
     .selectAll()
     .where('id', '=', id)
     .where('container_id', '=', containerId)
-    .executeTakeFirstOrThrow(() => new StowageError('NOT_FOUND', `Workflow ${id} not found`));
+    .executeTakeFirstOrThrow(() => jobNotFound(id));
+}
+
+/** To a call with a scope, a job that did nothing for that scope does not seem to exist. */
+export async function assertJobVisible(
+  db: Queryable,
+  { container, scope }: ScopedContainer,
+  id: string,
+): Promise<void> {
+  if (scope === undefined) return;
+  await jobLinksOf(db, container.id, scope)
+    .select('job_id')
+    .where('job_id', '=', id)
+    .limit(1)
+    .executeTakeFirstOrThrow(() => jobNotFound(id));
 }
 
 /** Newest first. */
@@ -45,7 +66,14 @@ export function listJobs(db: Queryable, containerId: string, filter: JobFilter):
   if (filter.after !== undefined) query = query.where('created_at', '>=', filter.after);
   if (filter.before !== undefined) query = query.where('created_at', '<', filter.before);
   if (filter.cursor) query = query.where('id', '<', filter.cursor);
-  if (filter.entryId) {
+  if (filter.scope !== undefined) {
+    const links = jobLinksOf(db, containerId, filter.scope)
+      .select('job_id')
+      .$if(Boolean(filter.entryId), (own) =>
+        own.where('entry_id', '=', filter.entryId!.toLowerCase()),
+      );
+    query = query.where('id', 'in', links);
+  } else if (filter.entryId) {
     const jobsOfEntry = db
       .selectFrom('job_entries')
       .select('job_id')
@@ -81,14 +109,19 @@ export function listStartedJobs(db: Queryable, { isDue }: { isDue: boolean }): P
     .execute();
 }
 
+/** The entries of these jobs. With a scope, only those that it wrote or deleted. */
 export function listJobEntries(
   db: Queryable,
+  { container, scope }: ScopedContainer,
   jobIds: string[],
 ): Promise<{ job_id: string; entry_id: string }[]> {
-  return db
-    .selectFrom('job_entries')
-    .select(['job_id', 'entry_id'])
+  const columns = ['job_id', 'entry_id'] as const;
+  if (scope === undefined)
+    return db.selectFrom('job_entries').select(columns).where('job_id', 'in', jobIds).execute();
+  return jobLinksOf(db, container.id, scope)
+    .select(columns)
     .where('job_id', 'in', jobIds)
+    .where('entry_id', '<>', '')
     .execute();
 }
 
@@ -118,6 +151,7 @@ export async function awaitJob(
 
 export async function deleteJobs(db: Queryable, ids: string[]): Promise<void> {
   await db.deleteFrom('job_entries').where('job_id', 'in', ids).execute();
+  await db.deleteFrom('job_scopes').where('job_id', 'in', ids).execute();
   await db.deleteFrom('job_steps').where('job_id', 'in', ids).execute();
   await db.deleteFrom('jobs').where('id', 'in', ids).execute();
 }

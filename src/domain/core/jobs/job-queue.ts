@@ -9,6 +9,7 @@ import { SECOND } from '../../../common/time.js';
 import type { Store } from '../containers/store.js';
 import { storeFailure, type Failure } from './failures.js';
 import { JOB_TYPES, STARTED_STATES } from './job-types.js';
+import { linkScopes, type JobSubject } from './job-scopes.js';
 
 /** A shared job is sealed at this many changes. */
 const FULL_JOB_SIZE = 256;
@@ -39,6 +40,8 @@ function announceRelease(change: Change, job: JobRow): void {
 interface JobRequest {
   type: JobType;
   entryIds?: string[];
+  /** The scopes that may follow the job. */
+  subjects?: JobSubject[];
   fileId?: string;
   subjectId?: string;
   dueAt?: number;
@@ -101,6 +104,7 @@ export async function addToJob(
   else await change.insertMany('jobs', [Object.assign(job, values)]);
   if (open) await unlinkEntries(change, job, entryIds);
   await linkEntries(change, job, entryIds);
+  await linkScopes(change, job, request.subjects ?? []);
   addToBacklog(change, added);
   if (state === 'released') announceRelease(change, job);
   return job.id;
@@ -155,6 +159,15 @@ export async function releaseOverdueJobs(store: Store): Promise<void> {
   }
 }
 
+async function scopeOfFile({ db }: Change, job: JobRow): Promise<string | undefined> {
+  const file = await db
+    .selectFrom('files')
+    .select('scope')
+    .where((where) => where.and({ container_id: job.container_id, id: job.file_id ?? '' }))
+    .executeTakeFirst();
+  return file?.scope;
+}
+
 export async function closeJob(
   change: Change,
   job: JobRow,
@@ -177,6 +190,7 @@ export async function closeJob(
     await recordEvent(change, job.container_id, {
       type,
       actor: SYSTEM,
+      scope: await scopeOfFile(change, job),
       ok: state === 'completed',
       durationMs: now - (job.started_at ?? now),
       resultIds: job.file_id === null ? [job.id] : [job.id, job.file_id],

@@ -22,6 +22,7 @@ const STEP_RULES: Record<string, StepRule> = {
   extractFile: { requiredBy: ['ingest_file'] },
   removeFileEntries: { requiredBy: ['delete_file', 'clear_file'], cleansUp: ['ingest_file'] },
   removeFileBytes: { requiredBy: ['delete_file'] },
+  eraseScope: { requiredBy: ['erase_scope'] },
   copyContent: { requiredBy: ['copy'] },
   importArchive: { requiredBy: ['import'] },
   buildArchive: { requiredBy: ['export'] },
@@ -29,7 +30,14 @@ const STEP_RULES: Record<string, StepRule> = {
   dropIndex: { requiredBy: ['rebuild_index'] },
   embedEntries: { requiredBy: EMBEDDING_JOBS },
   updateIndex: {
-    requiredBy: [...EMBEDDING_JOBS, 'delete', 'delete_file', 'clear_file', 'rebuild_index'],
+    requiredBy: [
+      ...EMBEDDING_JOBS,
+      'delete',
+      'delete_file',
+      'clear_file',
+      'erase_scope',
+      'rebuild_index',
+    ],
   },
   buildNextIndex: { requiredBy: ['reindex'] },
   dropRetiredIndexes: { requiredBy: ['reindex'] },

@@ -62,6 +62,12 @@ export const JOB_TYPES: Record<JobType, JobDefinition> = {
     concurrency: 2,
     cancelledBy: null,
   },
+  erase_scope: {
+    isShared: false,
+    isBacklog: true,
+    concurrency: 2,
+    cancelledBy: null,
+  },
   analyze: {
     event: 'analysis.ended',
     isShared: false,

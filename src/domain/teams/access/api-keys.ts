@@ -10,6 +10,7 @@ import { newSecret, newShortId, sha256 } from '../../../common/ids.js';
 import { recordEvent, SYSTEM, type Actor } from '../../core/feed/feed.js';
 import type { Membership } from '../organizations/members.js';
 import { storeToolList, type CredentialLimits } from './permissions.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 export const KEY_PREFIX = 'wire_live_';
 const OPERATOR_KEY_PREFIX = 'wire_oper_';
@@ -22,6 +23,7 @@ export interface NewKey {
   level: Permission;
   /** The ids of the only tools allowed. */
   tools?: string[] | null;
+  scope?: string | null;
   expiresAt?: number | null;
   isTemporary?: boolean;
   /** The id of the key that makes it. */
@@ -60,6 +62,7 @@ async function issueKey(
     organization_id: owner.organizationId,
     user_id: owner.userId,
     container_id: containerId,
+    scope: key.scope ?? SHARED,
     level: key.level,
     tools: storeToolList(key.tools),
     is_temporary: key.isTemporary ? 1 : 0,
@@ -245,6 +248,15 @@ export async function deleteApiKeys(
   await db
     .deleteFrom('api_keys')
     .where((where) => where.and(filter))
+    .execute();
+}
+
+/** Deletes the container's revoked and expired keys of a scope, which still hold its name. */
+export async function deleteEndedKeys({ db, container }: Change, scope: string): Promise<void> {
+  await db
+    .deleteFrom('api_keys')
+    .where((where) => where.and({ container_id: container.id, scope }))
+    .where((where) => where('revoked_at', 'is not', null).or('expires_at', '<=', Date.now()))
     .execute();
 }
 

@@ -54,10 +54,12 @@ export function hasPermission(caller: Caller, needed: Permission): boolean {
 
 /**
  * Whether the caller may see the causes of failures, which can name internal servers. Admins of an
- * ephemeral container may not, since anyone can create one.
+ * ephemeral container may not, since anyone can create one. Nor may a call with a scope, since a
+ * cause can quote another scope's content.
  */
 export function seesCauses(caller: Caller): boolean {
-  return hasPermission(caller, 'admin') && caller.container.expires_at === null;
+  const { container, scope } = caller;
+  return hasPermission(caller, 'admin') && container.expires_at === null && scope === undefined;
 }
 
 export function hasSession({ principal }: Caller): boolean {

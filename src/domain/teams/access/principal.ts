@@ -46,6 +46,7 @@ export async function keyPrincipal(db: Queryable, secret: string): Promise<Princ
       expiresAt: key.expires_at ?? undefined,
       tools: parseToolList(key.tools),
       containerId: key.container_id ?? undefined,
+      scope: key.scope || undefined,
       organizationId: key.container_id === null && !isOperator ? key.organization_id : undefined,
       isOperator,
     }

@@ -60,6 +60,7 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   activity: 'own',
   daily_usage: 'own',
   job_entries: 'own',
+  job_scopes: 'own',
   job_steps: 'own',
   jobs: 'own',
 };

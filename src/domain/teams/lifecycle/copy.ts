@@ -127,12 +127,12 @@ async function copyBytes(
 
 /** Queues a job for a file that the snapshot caught while it was being ingested or deleted. */
 async function resumeFile(change: Change, file: FileRow): Promise<void> {
-  const fileId = file.id;
-  if (file.deleted_at !== null) await addToJob(change, { type: 'delete_file', fileId });
-  else if (file.status === 'failed') await addToJob(change, { type: 'clear_file', fileId });
+  const about = { fileId: file.id, subjects: [{ scope: file.scope }] };
+  if (file.deleted_at !== null) await addToJob(change, { type: 'delete_file', ...about });
+  else if (file.status === 'failed') await addToJob(change, { type: 'clear_file', ...about });
   else if (isBeingIngested(file)) {
     await updateFile(change, file, {
-      job_id: await addToJob(change, { type: 'ingest_file', fileId }),
+      job_id: await addToJob(change, { type: 'ingest_file', ...about }),
     });
   }
 }

@@ -60,6 +60,7 @@ import {
   type StartedTransfer,
   type TransferDependencies,
 } from './target-container.js';
+import { SHARED } from '../../core/containers/scopes.js';
 
 const LINES_PER_COMMIT = 200;
 const BYTES_PER_COMMIT = MEGABYTE;
@@ -111,6 +112,7 @@ async function* fileBatches(
           file = await describeUpload(job.container_id, archived.uploadedBy ?? '', upload);
           Object.assign(file, {
             id: archived.id,
+            scope: archived.scope ?? SHARED,
             entry_id: archived.entryId ?? file.entry_id,
             uploaded_at: archived.uploadedAt,
           });
@@ -128,8 +130,8 @@ async function* batchesOf(
   archive: ArchiveReader,
 ): AsyncIterable<ImportBatch> {
   for await (const { line } of archive.lines(PROFILES, parserFor(profileSchema))) {
-    const { object, source, ...declaration } = line;
-    yield { restore: (change) => declareProfile(change, { object, source }, declaration) };
+    const { object, source, scope, ...declaration } = line;
+    yield { restore: (change) => declareProfile(change, { object, source, scope }, declaration) };
   }
   const entries = (): AsyncIterable<{ line: EntryDraft; size: number }> =>
     archive.lines(ENTRIES, inThreadIfLong(job.container_id, parseEntry));

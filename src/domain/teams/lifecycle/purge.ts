@@ -10,7 +10,7 @@ import { deleteJobs, listJobs, unfinishedJobs } from '../../core/jobs/job-lookup
 import { addToJob, updateJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import { CONTENT_STORED, UNFINISHED_STATES } from '../../core/jobs/job-types.js';
-import { dropDerivedDatabase } from '../../content/sql/derived-files.js';
+import { dropDerivedDatabases } from '../../content/sql/derived-files.js';
 import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
 import type { SearchIndex } from '../../../adapters/search-index/search-index.js';
 import type { Store } from '../../core/containers/store.js';
@@ -89,7 +89,7 @@ async function dropOutsideData(
     if (model !== undefined) await index.drop({ containerId, model });
   }
   await bytes.removeAll(containerId);
-  await dropDerivedDatabase(derivedFolder, containerId);
+  await dropDerivedDatabases(derivedFolder, containerId);
 }
 
 /**

@@ -30,7 +30,11 @@ function FileCell({ file }: { file: FileSummary }): ReactNode {
       : chunkCount !== null && formatCount(chunkCount, 'chunk');
   return (
     <>
-      <Captioned caption={[formatSize(size), contents].filter(Boolean).join(' · ')}>
+      <Captioned
+        caption={[formatSize(size), contents, file.scope && `Scope ${file.scope}`]
+          .filter(Boolean)
+          .join(' · ')}
+      >
         <EntryLink id={entryId}>{name}</EntryLink>
       </Captioned>
       {progress && (

@@ -2,6 +2,7 @@ import { Group, TagsInput, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 
 export interface Labels {
+  scope: string;
   source: string;
   tags: string[];
   /** JSON. */
@@ -38,6 +39,13 @@ export function LabelFields({
         placeholder='{"author": "Ada"}'
         value={value.metadata}
         onChange={(event) => onChange({ ...value, metadata: event.currentTarget.value })}
+      />
+      <TextInput
+        size="xs"
+        label="Scope"
+        placeholder="Shared"
+        value={value.scope}
+        onChange={(event) => onChange({ ...value, scope: event.currentTarget.value })}
       />
     </Group>
   );

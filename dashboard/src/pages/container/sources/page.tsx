@@ -34,7 +34,7 @@ export function SourcesPage(): ReactNode {
             lead={lead}
             actions={
               <NewKeyButton
-                scope={{ containerId }}
+                reach={{ containerId }}
                 highest={container.access.permission}
                 name={name}
                 variant="default"

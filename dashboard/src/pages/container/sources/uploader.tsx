@@ -27,11 +27,12 @@ const limitUploads = pLimit(2);
 const isHidden = (path: string): boolean => /(^|\/)\.[^/.]/.test(path);
 
 function send(containerId: string, { file, labels, notation }: Sending): Promise<unknown> {
-  const { source, tags, metadata } = labels;
+  const { scope, source, tags, metadata } = labels;
   return api.uploadFile({
     containerId,
     file,
     ...notation,
+    scope: scope || undefined,
     source: source || undefined,
     tags: tags.length > 0 ? tags : undefined,
     // Sent as it was typed: the server parses it, and keeps numbers that a double would round.
@@ -76,7 +77,7 @@ export function Uploader(): ReactNode {
   const [isOver, setOver] = useState(false);
   const [leftOut, setLeftOut] = useState(0);
   const [notation, setNotation] = useState<Notation>({});
-  const [labels, setLabels] = useState<Labels>({ source: '', tags: [], metadata: '' });
+  const [labels, setLabels] = useState<Labels>({ scope: '', source: '', tags: [], metadata: '' });
   const fileInput = useRef<HTMLInputElement>(null);
   const folderInput = useRef<HTMLInputElement>(null);
   const mutationKey = [containerId, 'upload'];

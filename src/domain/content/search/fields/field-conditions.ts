@@ -25,12 +25,12 @@ export async function resolveConditions(
   container: ContainerRow,
   { scope, filters = [], object, entityType }: Conditions,
 ): Promise<ResolvedConditions> {
-  let objectIds =
-    object === undefined ? undefined : await objectIdsOf(db, container.id, [object].flat());
+  const view = { containerId: container.id, scope };
+  let objectIds = object === undefined ? undefined : await objectIdsOf(db, view, [object].flat());
   let revisions: Set<number> | undefined;
   let isTypeUnknown = false;
   if (entityType !== undefined) {
-    const named = await objectIdsOf(db, container.id, [entityType]);
+    const named = await objectIdsOf(db, view, [entityType]);
     if (named.length > 0) {
       objectIds = named.filter((id) => objectIds?.includes(id) ?? true);
     } else {

@@ -1,11 +1,15 @@
+import { sql } from 'kysely';
 import type { Queryable } from '../../../../adapters/database/database.js';
-import type { ContainerRow, JobRow } from '../../../../adapters/database/tables.js';
+import type { JobRow } from '../../../../adapters/database/tables.js';
 import { embeddingsOf } from './embedding-rows.js';
 import { servingGenerationOf } from './search-state.js';
+import { visibleTo, type ScopedContainer } from '../../../core/containers/scopes.js';
+import { entriesOf } from '../../../core/entries/entry-lookup.js';
 
 export interface EmbeddingFailure {
   entryId: string;
   entryRevision: number;
+  scope: string;
   error: string;
 }
 
@@ -26,6 +30,7 @@ export async function failuresOfJob(db: Queryable, job: JobRow): Promise<Embeddi
       'entries.kind',
       'entries.parent_id',
       'entries.revision',
+      'entries.scope',
       'embeddings.error',
     ])
     .where('entries.container_id', '=', job.container_id)
@@ -40,15 +45,21 @@ export async function failuresOfJob(db: Queryable, job: JobRow): Promise<Embeddi
   return rows.map((row) => ({
     entryId: row.kind === 'part' ? row.parent_id! : row.id,
     entryRevision: row.revision,
+    scope: row.scope,
     error: row.error!,
   }));
 }
 
 export function summarizeFailures(
   db: Queryable,
-  container: ContainerRow,
+  { container, scope }: ScopedContainer,
 ): Promise<{ count: number; error: string | null }> {
+  const visibleEntry = entriesOf(db, container.id)
+    .select('revision')
+    .where('entries.revision', '=', sql.ref<number>('embeddings.entry_revision'))
+    .where(visibleTo(scope));
   return failures(db, container.id)
+    .$if(scope !== undefined, (query) => query.where(({ exists }) => exists(visibleEntry)))
     .select(({ fn }) => [fn.countAll<number>().as('count'), fn.max('error').as('error')])
     .executeTakeFirstOrThrow();
 }

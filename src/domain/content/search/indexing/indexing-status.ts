@@ -1,12 +1,14 @@
+import { sql } from 'kysely';
 import type { Models } from '../../../../adapters/models/models.js';
 import type { Queryable } from '../../../../adapters/database/database.js';
-import type { ContainerRow } from '../../../../adapters/database/tables.js';
 import { SECOND } from '../../../../common/time.js';
 import { filesOf } from '../../files/file-rows.js';
 import { failureOf, storeFailure } from '../../../core/jobs/failures.js';
 import { STOPPED_STATES, UNFINISHED_STATES } from '../../../core/jobs/job-types.js';
 import { summarizeFailures } from './embedding-failures.js';
 import type { SearchState } from './search-state.js';
+import { visibleTo, type ScopedContainer } from '../../../core/containers/scopes.js';
+import { visibleJobSize } from '../../../core/jobs/job-scopes.js';
 
 export interface IndexingStatus {
   pending: number;
@@ -22,29 +24,37 @@ export interface IndexingStatus {
  */
 export async function indexingStatus(
   db: Queryable,
-  container: ContainerRow,
+  { container, scope }: ScopedContainer,
   { serving }: SearchState,
   models?: Pick<Models, 'mismatchOf'>,
 ): Promise<IndexingStatus> {
-  const jobs = db.selectFrom('jobs').where('container_id', '=', container.id).where('size', '>', 0);
+  const size = visibleJobSize(scope);
+  const count = sql<number>`cast(coalesce(sum(${size}), 0) as bigint)`.as('count');
+  const jobs = db
+    .selectFrom('jobs')
+    .where('container_id', '=', container.id)
+    .where('size', '>', 0)
+    .where(size, '>', 0);
   const [unfinished, stopped, refused, failedFiles] = await Promise.all([
     jobs
       .select(({ fn }) => [
+        count,
         fn.min<number | null>('created_at').as('since'),
         fn.max('error').as('error'),
       ])
       .where('state', 'in', UNFINISHED_STATES)
       .executeTakeFirstOrThrow(),
     jobs
-      .select(({ fn }) => [fn.sum<number | null>('size').as('count'), fn.max('error').as('error')])
+      .select(({ fn }) => [count, fn.max('error').as('error')])
       .where('state', 'in', STOPPED_STATES)
       .where('type', '<>', 'ingest_file')
       .where('error', 'is not', null)
       .executeTakeFirstOrThrow(),
-    summarizeFailures(db, container),
+    summarizeFailures(db, { container, scope }),
     filesOf(db, container.id)
       .select(({ fn }) => [fn.countAll<number>().as('count'), fn.max('error').as('error')])
       .where('status', '=', 'failed')
+      .where(visibleTo(scope))
       .executeTakeFirstOrThrow(),
   ]);
   const waited = Date.now() - (unfinished.since ?? Date.now());
@@ -54,8 +64,8 @@ export async function indexingStatus(
   const mismatch = models?.mismatchOf(serving?.model ?? '');
   const searchError = mismatch && storeFailure(failureOf(mismatch));
   return {
-    pending: container.backlog,
-    failed: refused.count + (stopped.count ?? 0) + failedFiles.count,
+    pending: scope === undefined ? container.backlog : unfinished.count,
+    failed: refused.count + stopped.count + failedFiles.count,
     oldestPendingSeconds: Math.max(0, Math.floor(waited / SECOND)),
     failure: unfinished.error ?? searchError ?? refused.error ?? stopped.error ?? fileError,
   };

@@ -1,8 +1,7 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
-import type { ObjectRow } from '../../../../adapters/database/object-tables.js';
 import { distanceKm, type Coordinates } from '../../../../common/geo.js';
-import { layoutOf, shownProfiles } from '../../objects/layout.js';
-import { objectsOf } from '../../objects/objects.js';
+import { loadLayout } from '../../objects/layout.js';
+import { listTables, type ObjectTable } from '../../objects/objects.js';
 import { quoted, ROW_ID } from '../../objects/sql-names.js';
 import type { SqlEngine } from '../../sql/sql-engine.js';
 import type { Scored } from '../matches.js';
@@ -19,8 +18,8 @@ interface Request {
 }
 
 /** The distance as an SQL expression, from whichever coordinate pair a record has. */
-async function distanceIn(db: Queryable, object: ObjectRow): Promise<string | undefined> {
-  const { sources } = layoutOf(await shownProfiles(db, object.container_id, object.id));
+async function distanceIn(db: Queryable, table: ObjectTable): Promise<string | undefined> {
+  const { sources } = await loadLayout(db, table);
   const distances = sources.flatMap(({ fields }) => {
     const [lat, lng] = ['lat', 'lng'].map((axis) => fields.find(({ geo }) => geo === axis)?.name);
     return lat && lng ? [`wire_distance_km(${quoted(lat)}, ${quoted(lng)}, ?1, ?2)`] : [];
@@ -30,19 +29,20 @@ async function distanceIn(db: Queryable, object: ObjectRow): Promise<string | un
 
 async function* byDistance(
   sql: SqlEngine,
-  object: ObjectRow,
+  { name, objects }: ObjectTable,
   distance: string,
   { from, filter, limit }: Request,
 ): AsyncIterable<number[]> {
   const statement = `select json_group_array(revision order by km, revision) from (
-    select ${ROW_ID} as revision, ${distance} as km from ${quoted(object.name)}
+    select ${ROW_ID} as revision, ${distance} as km from ${quoted(name)}
     where (?4 is null or _source = ?4) and ${distance} <= ?3
     order by 2, 1 limit ?5 offset ?6)`;
+  const view = { containerId: objects[0]!.container_id, scope: filter.scope };
   const radius = filter.within?.radiusKm ?? Number.MAX_VALUE;
   // The first page is nearly always enough.
   for (let [offset, size] = [0, 2 * limit]; ; offset += size, size = MAX_PAGE_SIZE) {
     const params = [from.lat, from.lng, radius, filter.source ?? null, size, offset];
-    const { rows } = await sql.query(object.container_id, { sql: statement, params });
+    const { rows } = await sql.query(view, { sql: statement, params });
     const revisions = JSON.parse(rows[0]![0] as string) as number[];
     yield revisions;
     if (revisions.length < size) return;
@@ -56,12 +56,13 @@ export async function nearestRecords(
   request: Request,
 ): Promise<Scored[]> {
   const { from, filter, limit } = request;
-  const objects = await objectsOf(db, containerId).execute();
   const found: Scored[] = [];
-  for (const object of objects.filter(({ id }) => filter.objectIds?.includes(id) ?? true)) {
-    const distance = await distanceIn(db, object);
+  const wanted = filter.objectIds && new Set(filter.objectIds);
+  for (const table of await listTables(db, { containerId, scope: filter.scope })) {
+    if (wanted && !table.objects.some(({ id }) => wanted.has(id))) continue;
+    const distance = await distanceIn(db, table);
     if (!distance) continue;
-    const pages = byDistance(sql, object, distance, request);
+    const pages = byDistance(sql, table, distance, request);
     for (const { entry, location } of await firstPassing(db, containerId, pages, filter, limit)) {
       if (location) found.push({ entry, score: 1 / (1 + distanceKm(from, location)) });
     }

@@ -64,7 +64,8 @@ async function findByQuery(
   links: RecordSearchRequest['matchLinked'],
   weights: RankingWeights,
 ): Promise<LinkedMatch[]> {
-  const objectIds = links ? await objectIdsOf(db, container.id, links.objects) : [];
+  const view = { containerId: container.id, scope: request.filter.scope };
+  const objectIds = links ? await objectIdsOf(db, view, links.objects) : [];
   if (!links || objectIds.length === 0) return search(container, request, weights);
   const [direct, hits] = await Promise.all([
     search(container, request, weights),

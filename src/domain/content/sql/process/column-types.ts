@@ -12,7 +12,7 @@ export function dateColumnsOf(db: Sqlite.Database): Set<string> {
 export function numberColumnsOf(db: Sqlite.Database, tokens: Token[]): Set<string> {
   const columns = db
     .prepare<[string], string>(
-      "select state from _tables where lower(state ->> 'name') in (select value from json_each(?))",
+      'select state from _tables where lower(name) in (select value from json_each(?))',
     )
     .pluck()
     .all(JSON.stringify(tokens.map(({ name }) => name)))

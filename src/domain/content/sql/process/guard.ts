@@ -22,23 +22,25 @@ function compile(db: Sqlite.Database, sql: string, bindings: unknown[] = []): In
  */
 export function assertReadsOnlyObjects(
   db: Sqlite.Database,
-  schema: string,
+  schemas: string[],
   sql: string,
   bindings: unknown[],
 ): void {
-  const pages = db
-    .prepare<[], number>(
-      `select rootpage from ${schema}.sqlite_schema where tbl_name not glob '_*'`,
-    )
-    .pluck()
-    .all();
+  const pages = schemas.map((schema) =>
+    db
+      .prepare<[], number>(
+        `select rootpage from ${schema}.sqlite_schema where tbl_name not glob '_*'`,
+      )
+      .pluck()
+      .all(),
+  );
   const jsonTables = compile(db, "select 1 from json_each('[]'), json_tree('[]')")
     .filter(({ opcode }) => opcode === 'VOpen')
     .map(({ p4 }) => p4);
 
   for (const { opcode, p2: page, p3: database, p4: operand } of compile(db, sql, bindings)) {
     const opensTable = ['OpenRead', 'ReopenIdx', 'OpenWrite'].includes(opcode);
-    if (opensTable && (database !== ATTACHED || !pages.includes(page))) {
+    if (opensTable && !pages[database - ATTACHED]?.includes(page)) {
       throw toolError(`Only objects and the table "fields" can be read. ${CATALOG_HINT}`);
     }
     if (opcode === 'VOpen' && !jsonTables.includes(operand)) {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { toolError } from '../../../../common/errors.js';
 import { newShortId } from '../../../../common/ids.js';
-import type { ResultSet, Statement } from '../messages.js';
+import type { DerivedFile, ResultSet, Statement } from '../messages.js';
 import { dateColumnsOf, numberColumnsOf } from './column-types.js';
 import { addFunctions } from './functions.js';
 import { assertReadsOnlyObjects, CATALOG_HINT } from './guard.js';
@@ -17,20 +17,30 @@ const MAX_ROWS = 200;
 const STATEMENT_ERROR = /^SQLITE_(ERROR|TOOBIG|RANGE|MISMATCH|NOMEM|AUTH)/;
 
 /**
- * The data is attached to an empty, read-only database under a name that the caller cannot know,
- * so no schema-qualified name reaches it.
+ * The data is attached to an empty, read-only database under names that the caller cannot know, so
+ * no schema-qualified name reaches it. A table hides its namesakes in later files.
  */
-function openReadOnly(path: string, schema: string): Sqlite.Database {
-  const empty = join(dirname(path), 'empty');
+function openReadOnly(files: DerivedFile[], schemas: string[]): Sqlite.Database {
+  const empty = join(dirname(files[0]!.path), 'empty');
   writeFileSync(empty, '', { flag: 'a' });
   const db = new Sqlite(empty, { readonly: true });
-  db.prepare(`attach ? as ${schema}`).run(path);
+  files.forEach(({ path }, at) => db.prepare(`attach ? as ${schemas[at]}`).run(path));
   return db;
 }
 
-function versionOf(db: Sqlite.Database): string | undefined {
-  const isBuilt = db.prepare("select 1 from pragma_table_list where name = '_version'").get();
-  return isBuilt ? db.prepare<[], string>('select * from _version').pluck().get() : undefined;
+function isCurrent(db: Sqlite.Database, schema: string, expected: string | null): boolean {
+  const isBuilt = db.prepare(`select 1 from ${schema}.sqlite_schema where name = '_version'`).get();
+  const version = isBuilt && db.prepare(`select * from ${schema}._version`).pluck().get();
+  return version !== undefined && version === (expected ?? version);
+}
+
+/** Describes the tables of a scope's database together with the shared ones that they do not hide. */
+function joinCatalogs(db: Sqlite.Database, own: string, shared: string): void {
+  for (const [catalog, name] of Object.entries({ fields: 'object', _tables: 'name' })) {
+    db.exec(`create temp view ${catalog} as
+      select * from ${shared}.${catalog} where ${name} not in (select ${name} from ${own}.${catalog})
+      union all select * from ${own}.${catalog}`);
+  }
 }
 
 function collect(query: Sqlite.Statement, bindings: unknown[]): Omit<ResultSet, 'columns'> {
@@ -50,7 +60,7 @@ function collect(query: Sqlite.Statement, bindings: unknown[]): Omit<ResultSet, 
   return { rows, truncated };
 }
 
-function execute(db: Sqlite.Database, schema: string, { sql, params }: Statement): ResultSet {
+function execute(db: Sqlite.Database, schemas: string[], { sql, params }: Statement): ResultSet {
   try {
     const tokens = tokensOf(sql);
     assertStartsAsQuery(tokens);
@@ -63,7 +73,7 @@ function execute(db: Sqlite.Database, schema: string, { sql, params }: Statement
       numberColumns: numberColumnsOf(db, tokens),
     });
     const bindings = bindingsOf(tokensOf(checked.sql), params);
-    assertReadsOnlyObjects(db, schema, checked.sql, bindings);
+    assertReadsOnlyObjects(db, schemas, checked.sql, bindings);
     const result = collect(db.prepare(checked.sql), bindings);
     checked.assertValid();
     return { columns, ...result };
@@ -73,28 +83,33 @@ function execute(db: Sqlite.Database, schema: string, { sql, params }: Statement
       error instanceof RangeError ||
       (error instanceof Sqlite.SqliteError && STATEMENT_ERROR.test(error.code));
     if (!isStatementError) throw error;
-    const message = error.message.replaceAll(`${schema}.`, '');
+    const message = schemas.reduce((text, name) => text.replaceAll(`${name}.`, ''), error.message);
     throw toolError(
       /^no such (table|column)/.test(message) ? `${message}. ${CATALOG_HINT}` : message,
     );
   }
 }
 
+/**
+ * Runs a statement on one database, or on a scope's and then the shared one. If any is missing or
+ * out of date, it returns their paths instead.
+ */
 export function runStatement(
-  path: string,
+  files: DerivedFile[],
   statement: Statement,
-  expectedVersion: string | null,
-): ResultSet | null {
-  if (!existsSync(path)) return null;
-  const schema = newShortId('d');
-  const db = openReadOnly(path, schema);
+): ResultSet | { stale: string[] } {
+  const missing = files.filter(({ path }) => !existsSync(path));
+  if (missing.length > 0) return { stale: missing.map(({ path }) => path) };
+  const schemas = files.map(() => newShortId('d'));
+  const db = openReadOnly(files, schemas);
   try {
     // One read transaction, so that the statement runs on the tables that the guard has seen.
     db.exec('begin');
-    const version = versionOf(db);
-    if (version === undefined || version !== (expectedVersion ?? version)) return null;
+    const stale = files.filter(({ version }, at) => !isCurrent(db, schemas[at]!, version));
+    if (stale.length > 0) return { stale: stale.map(({ path }) => path) };
+    if (schemas[1]) joinCatalogs(db, schemas[0]!, schemas[1]);
     addFunctions(db);
-    return execute(db, schema, statement);
+    return execute(db, schemas, statement);
   } finally {
     db.close();
   }

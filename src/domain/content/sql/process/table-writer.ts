@@ -1,13 +1,10 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { JsonObject } from '../../../../contract/json.js';
 import type { FieldType } from '../../objects/field-counts.js';
-import {
-  DERIVED_FORMAT,
-  type RecordTuple,
-  type TableSource,
-  type TableState,
-} from '../messages.js';
-import { quoted, ROW_ID } from '../../objects/sql-names.js';
+import { DERIVED_FORMAT, type RecordPage, type TableSource, type TableState } from '../messages.js';
+import { quoted, ROW_ID, SCOPE_COLUMN } from '../../objects/sql-names.js';
 import { MixedColumns } from './mixed-columns.js';
 import { sqlValue } from './values.js';
 
@@ -28,7 +25,7 @@ const SCHEMA = `
     object text collate nocase, source text, name text, type text,
     present integer, seen integer, geo text
   );
-  create table if not exists _tables (object_id text primary key, state text);
+  create table if not exists _tables (name text collate nocase primary key, state text);
   create table if not exists _version (version text);
 `;
 
@@ -38,14 +35,15 @@ export class TableWriter {
   private open?: {
     insert: Sqlite.Statement;
     remove: Sqlite.Statement;
+    table: TableState;
     blank: unknown[];
     mixed: MixedColumns;
-    /** The column of each key. A declared source fills only the columns that it declares. */
+    /** The column of each key. */
     columnIndexes: Map<string, number>;
-    columnIndexesBySource: Map<string, Map<string, number>>;
   };
 
   constructor(path: string) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     // Another API process may be loading a large file into the same database.
     this.db = new Sqlite(path, { timeout: 120_000 });
     this.db.pragma('page_size = 16384');
@@ -53,11 +51,15 @@ export class TableWriter {
     this.db.pragma('journal_mode = WAL');
     this.db.pragma('synchronous = NORMAL');
     this.db.pragma('secure_delete = ON');
-    this.db.exec(`begin immediate; ${SCHEMA}`);
+    this.db.exec('begin immediate');
     if (this.db.pragma('user_version', { simple: true }) !== DERIVED_FORMAT) {
-      for (const table of this.tables()) this.dropTable(table);
+      const names = this.db.prepare<[], string>(
+        "select name from sqlite_schema where type = 'table'",
+      );
+      for (const name of names.pluck().all()) this.db.exec(`drop table ${quoted(name)}`);
       this.db.pragma(`user_version = ${DERIVED_FORMAT}`);
     }
+    this.db.exec(SCHEMA);
   }
 
   tables(): TableState[] {
@@ -65,25 +67,24 @@ export class TableWriter {
     return states.map((state) => JSON.parse(state) as TableState);
   }
 
-  dropTable({ objectId, name }: TableState): void {
+  dropTable(name: string): void {
     this.db.exec(`drop table ${quoted(name)}`);
-    this.db.prepare('delete from _tables where object_id = ?').run(objectId);
+    this.db.prepare('delete from _tables where name = ?').run(name);
     this.db.prepare('delete from fields where object = ?').run(name);
   }
 
-  openTable(table: TableState, sources: TableSource[], declared: [string, string[]][]): void {
+  openTable(table: TableState, sources: TableSource[]): void {
     const name = quoted(table.name);
     const definitions = table.columns.map((each) => `${quoted(each.name)} ${AFFINITY[each.type]}`);
-    const all = ['_entry_id text', '_source text', ...definitions];
+    const system = ['_entry_id', '_source', ...(table.hasScopeColumn ? [SCOPE_COLUMN] : [])];
+    const all = [...system.map((column) => `${column} text`), ...definitions];
     this.db.exec(`create table if not exists ${name} (${all.join()})`);
     const existing = this.db.prepare(`select * from ${name}`).columns().length;
     for (const added of all.slice(existing)) this.db.exec(`alter table ${name} add ${added}`);
-    this.db
-      .prepare('replace into _tables values (?, ?)')
-      .run(table.objectId, JSON.stringify(table));
+    this.db.prepare('replace into _tables values (?, ?)').run(table.name, JSON.stringify(table));
     this.describe(table.name, sources);
 
-    const columns = [ROW_ID, '_entry_id', '_source', ...table.columns.map((each) => each.name)];
+    const columns = [ROW_ID, ...system, ...table.columns.map((each) => each.name)];
     const first = columns.length - table.columns.length;
     const columnIndexes = new Map(
       table.columns.flatMap(({ keys }, at) => keys.map((key) => [key, first + at] as const)),
@@ -93,15 +94,10 @@ export class TableWriter {
         `insert into ${name} (${columns.map(quoted).join()}) values (${columns.map(() => '?').join()})`,
       ),
       remove: this.db.prepare(`delete from ${name} where ${ROW_ID} = ?`),
+      table,
       blank: columns.map(() => null),
       mixed: new MixedColumns(this.db, table),
       columnIndexes,
-      columnIndexesBySource: new Map(
-        declared.map(([source, keys]) => [
-          source,
-          new Map([...columnIndexes].filter(([key]) => keys.includes(key))),
-        ]),
-      ),
     };
   }
 
@@ -115,13 +111,21 @@ export class TableWriter {
     }
   }
 
-  insert(records: RecordTuple[]): void {
-    const { insert, blank, mixed, columnIndexes: shared, columnIndexesBySource } = this.open!;
+  insert({ scope, declared, records }: RecordPage): void {
+    const { insert, table, blank, mixed, columnIndexes: all } = this.open!;
+    // A declared source fills only the columns that it declares.
+    const bySource = new Map(
+      declared.map(([source, keys]) => [
+        source,
+        new Map([...all].filter(([key]) => keys.includes(key))),
+      ]),
+    );
     const rows = records.map(([revision, entryId, source, json]) => {
-      const columnIndexes = columnIndexesBySource.get(source) ?? shared;
+      const columnIndexes = bySource.get(source) ?? all;
       const values = JSON.parse(json) as JsonObject;
       const row = blank.slice();
       [row[0], row[1], row[2]] = [revision, entryId, source];
+      if (table.hasScopeColumn) row[3] = scope;
       for (const key in values) {
         const index = columnIndexes.get(key);
         if (index !== undefined) row[index] ??= sqlValue(values[key]);
@@ -135,6 +139,14 @@ export class TableWriter {
   remove(revisions: number[]): void {
     for (const revision of revisions) this.open!.remove.run(revision);
     if (revisions.length > 0) this.open!.mixed.afterRemove();
+  }
+
+  /** Removes all rows of these scopes. '' stands for the shared rows. */
+  removeScopes(scopes: string[]): void {
+    const { table, mixed } = this.open!;
+    const named = `coalesce(${SCOPE_COLUMN}, '') in (select value from json_each(?))`;
+    this.db.prepare(`delete from ${quoted(table.name)} where ${named}`).run(JSON.stringify(scopes));
+    mixed.afterRemove();
   }
 
   commit(version: string): void {

@@ -11,6 +11,7 @@ import { LOOKUP_PREFIX, PROVENANCE_TYPES } from '../../../core/entries/edges.js'
 import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
 import { locator } from '../../../../contract/tools/locator.js';
+import { scopeName } from '../../../../contract/scope.js';
 
 export const MANIFEST = 'manifest.json';
 export const ENTRIES = 'entries.jsonl';
@@ -26,6 +27,7 @@ export const FILE_ATTRIBUTES = 'stowage/files.jsonl';
 const archivedFile = z.object({
   id: z.string().regex(/^file_\w{1,64}$/, 'must be a file id'),
   name: storableText.min(1).max(255),
+  scope: scopeName.optional(),
   mimeType: z.string().regex(/^[\w.+-]+\/[\w.+-]+$/, 'must be a media type'),
   uploadedBy: label.nullish(),
   uploadedAt: isoTimestamp,
@@ -43,7 +45,8 @@ const archivedFile = z.object({
 });
 
 export const manifestSchema = z.object({
-  version: z.literal(1, 'must be 1: another version needs a newer Stowage'),
+  /** 2 if it holds scopes, which a reader of version 1 would drop, and so show everyone everything. */
+  version: z.literal([1, 2], 'must be 1 or 2: another version needs a newer Stowage'),
   container: z.object({
     name: composedText.min(1).max(100),
     description: storableText.max(2000).nullish(),
@@ -72,6 +75,7 @@ export const chunkSchema = z.object({
 export const profileSchema = z
   .object({
     object: objectName,
+    scope: scopeName.optional(),
     source: exactLabel,
     idSource: exactLabel.optional(),
     key: exactLabel.optional(),

@@ -67,7 +67,7 @@ export async function restoreFile(
   };
   await insertFile(change, complete, attributes);
   for (const { sheet, object: name } of tables) {
-    const object = await ensureObject(change, name);
+    const object = await ensureObject(change, name, file.scope);
     await ensureProfile(change, object, attributes.source || fileSource(file.name), {
       compositeId: file.entry_id,
       sheet,
@@ -88,7 +88,7 @@ export async function restoreChunks(
   const { db, container } = change;
   const byParent = groupBy(chunks, (chunk) => chunk.parentId);
   const rows = await entriesOf(db, container.id)
-    .select(['id', 'kind', 'source', 'tags', 'created_at', FILE_NAME.as('fileName')])
+    .select(['id', 'kind', 'scope', 'source', 'tags', 'created_at', FILE_NAME.as('fileName')])
     .where('id', 'in', [...byParent.keys()])
     .execute();
   const parents = indexBy(rows, (row) => row.id);

@@ -30,6 +30,7 @@ import {
   type ArchivedChunk,
 } from './format.js';
 import { locatorOf } from '../../../../contract/tools/locator.js';
+import { listScopes } from '../../usage/scope-counts.js';
 
 type Pages = AsyncIterable<object[]>;
 
@@ -70,6 +71,7 @@ async function* writtenEntries(
           entry.content_type === 'application/json'
             ? parseStoredObject(entry.content)
             : entry.content,
+        scope: entry.scope || undefined,
         source: entry.source,
         tags: tagsOf(entry),
         metadata: parseStoredObject(entry.properties),
@@ -170,6 +172,7 @@ export async function writeArchive(
   const profiles = await profilesOf(db, containerId).selectAll().execute();
   const objects = await objectsOf(db, containerId).execute();
   const objectNames = new Map(objects.map(({ id, name }) => [id, name]));
+  const objectsById = indexBy(objects, (object) => object.id);
   const tablesByComposite = groupBy(profiles, (profile) => profile.composite_id);
   const tables = indexBy(profiles, (profile) => `${profile.composite_id} ${profile.object_id}`);
   const completeFiles = new Set(
@@ -178,12 +181,13 @@ export async function writeArchive(
 
   const { id, name, description, visibility } = container;
   const manifest = {
-    version: 1,
+    version: (await listScopes(db, containerId, { limit: 1 })).length > 0 ? 2 : 1,
     exportedAt: isoTime(snapshotAt),
     container: { id, name, description, visibility, createdAt: isoTime(container.created_at) },
     files: files.map((file) => ({
       id: file.id,
       name: file.name,
+      scope: file.scope || undefined,
       size: file.size,
       mimeType: file.mime_type,
       uploadedBy: file.uploaded_by,
@@ -206,6 +210,7 @@ export async function writeArchive(
     .filter((profile) => profile.declaration !== null)
     .map((profile) => ({
       object: objectNames.get(profile.object_id),
+      scope: objectsById.get(profile.object_id)!.scope || undefined,
       source: profile.source,
       ...declarationOf(profile),
     }));
