@@ -59,6 +59,30 @@ describe('analysis with a language model', () => {
     ]);
   });
 
+  it('shows the model no pair from two scopes, and no type of another', async () => {
+    const asked = [];
+    answerWith((question) => {
+      asked.push(question);
+      return { ...NOTHING, entities: [{ name: 'Zorvex', type: 'Medicine' }] };
+    });
+    await container.write('I take Zorvex at nine.', { scope: 'ana' });
+    await container.analyze();
+    await container.write('I take a walk at nine.', { scope: 'bo' });
+    await container.write('We take a break at nine.');
+    await container.write('I take Zorvex at ten.', { scope: 'ana' });
+    await container.analyze();
+    assert.deepEqual(
+      asked.map(({ text, knownTypes, earlier, later }) => [text ?? earlier, knownTypes ?? later]),
+      [
+        ['I take Zorvex at nine.', []],
+        ['I take a walk at nine.', []],
+        ['We take a break at nine.', []],
+        ['I take Zorvex at ten.', ['Medicine']],
+        ['I take Zorvex at nine.', 'I take Zorvex at ten.'],
+      ],
+    );
+  });
+
   for (const [fault, answer, cause] of [
     ['fails', () => Promise.reject(new Error('overloaded')), /overloaded/],
     ['talks nonsense', () => 'Certainly! Here you are.', /form asked for/],

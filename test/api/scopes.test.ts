@@ -366,6 +366,35 @@ describe('a scope beyond the built-in tools', () => {
     await assert.rejects(json('analyze', ...remote), /works on the whole container/);
   });
 
+  it('binds the key that `connect` makes', async () => {
+    const own = await newContainer(MANUAL);
+    await own.write('Cold soup.', BO);
+    const { text } = await own.server.json(
+      'connect',
+      'curl',
+      '--scope',
+      'ana',
+      '--container',
+      own.id,
+    );
+    const client = own.withKey(/wire_live_[\w-]+/.exec(text)[0]);
+    assert.deepEqual((await client.tool('explore')).entries, []);
+    assert.equal((await client.entry(await client.write('Good soup.'))).scope, 'ana');
+  });
+
+  it("hides another's file from a read by its id", async () => {
+    const file = await container.ingest('diary.txt', 'Dear diary.', { fields: BO });
+    const read = { mode: 'read', id: file.id };
+    assert.equal(
+      (await container.tool('explore', { ...read, ...BO })).document.text,
+      'Dear diary.',
+    );
+    assert.equal(
+      await container.toolError('explore', { ...read, ...ANA }),
+      `Entry ${file.id} not found in this container`,
+    );
+  });
+
   it('narrows the list of pairs to review', async () => {
     const earlier = await container.write('The launch is on the 12th.', ANA);
     const later = await container.write('It slipped to the 3rd.', ANA);
