@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { DEFAULT_WEIGHTS } from '#dist/domain/content/search/ranking/weights.js';
 import { analyzeQuery, documentTerms } from '#dist/domain/content/search/text/analyzer.js';
+import { camelCaseParts } from '#dist/domain/content/search/text/camel-case.js';
 
 const termsOf = (query) => [...analyzeQuery(query, DEFAULT_WEIGHTS).terms.keys()];
 
@@ -47,6 +48,26 @@ describe('analyzer', () => {
       assert.ok(!matchesFully(lookAlike, identifier));
     });
   }
+
+  for (const [name, words] of [
+    ['rotateSigningKeys(store)', 'rotating signing key'],
+    ['class HTTPRetryBudget', 'http retry budget'],
+    ['api.listURLsForUser', 'list urls user'],
+    ['sha256Sum', 'sha256 sum'],
+    ['größeÄndern', 'andern'],
+    ['MAX_RETRY_COUNT and __load_totals', 'retry count load totals'],
+  ]) {
+    it(`finds ${name} by its parts, and whole`, () => {
+      assert.ok(matchesFully(name, words));
+      assert.ok(matchesFully(name, name));
+    });
+  }
+
+  it('splits a name from code in a query, but no brand, plural or key', () => {
+    assert.deepEqual(termsOf('retryBudget'), ['retrybudget', 'retri', 'budget']);
+    assert.deepEqual(termsOf('YouTube iPhone'), ['youtub', 'iphon']);
+    assert.deepEqual(camelCaseParts('APIs aGVsbG8gd29ybGQhIQ'), []);
+  });
 
   it('keeps marks that are part of the spelling', () => {
     assert.ok(!matchesFully('かき', 'かぎ'));

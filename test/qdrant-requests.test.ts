@@ -7,9 +7,8 @@ import { batch, doc, newScope } from './contracts/search-index-support.js';
 import { serveOnLoopback } from './support/loopback.js';
 
 /** A server that is empty at first, and keeps only the marker. */
-async function withStub(version, use) {
+async function withStub(version, use, marker?) {
   const writes = [];
-  let marker;
   let hasVectors = false;
   function answer(method, url, body) {
     const path = url.pathname.replace(/^\/collections\/[^/]+/, '');
@@ -49,6 +48,21 @@ describe('requests to Qdrant', () => {
         [],
       );
     }));
+
+  it('replace the points that an earlier release wrote', () =>
+    withStub(
+      '1.18.0',
+      async (index, writes) => {
+        const scope = newScope();
+        assert.equal(await index.position(scope), 0);
+        await index.apply(scope, batch(7, 9, [doc(8, 'fig')]));
+        assert.deepEqual(writes, []);
+        await index.apply(scope, firstBatch());
+        assert.equal(writes[0].path, '/points/delete');
+        assert.equal(writes.at(-1).path, '/points/payload');
+      },
+      [{ payload: { position: 7, epoch: 'earlier' } }],
+    ));
 
   it('pass the check on a recent server', async () => {
     for (const version of ['1.18.0', '1.19.1-dev', '1.100.0', '2.0.0']) {

@@ -1,6 +1,9 @@
 import { crc32 } from 'node:zlib';
 import type { IndexHit, TermStatistics } from './search-index.js';
 
+/** Raise this when the analyzer's terms or their weights change: older indexes are then rebuilt. */
+export const TERMS_VERSION = 3;
+
 const BM25_K1 = 1.2;
 const BM25_B = 0.75;
 // BM25's average document length is fixed, since stored weights cannot follow a changing one.

@@ -2,15 +2,17 @@ import { type FileHandle, open, rename, rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { Deserializer, Serializer } from 'node:v8';
 import { crc32 } from 'node:zlib';
+import { TERMS_VERSION } from '../ranking.js';
 import type { PartitionState } from './partition.js';
 import type { Segment } from './segment.js';
 
-/** Raise this when segments, weights or the analyzer's terms change. */
+/** Raise this when segments change. */
 const VERSION = 2;
 const PREFIX_BYTES = 8;
 
 interface Header {
   version: number;
+  termsVersion: number;
   name: string;
   position: number;
   segments: number;
@@ -19,7 +21,13 @@ interface Header {
 /** Writes a header and then each segment, each preceded by its length and checksum. */
 export async function writeSnapshot(path: string, state: PartitionState): Promise<void> {
   const { position, segments } = state;
-  const header = { version: VERSION, name: basename(path), position, segments: segments.length };
+  const header = {
+    version: VERSION,
+    termsVersion: TERMS_VERSION,
+    name: basename(path),
+    position,
+    segments: segments.length,
+  };
   // No fsync is needed: a file torn by a power cut fails its checksums.
   try {
     await writeFile(temporaryPathOf(path), frames([header satisfies Header, ...segments]), {
@@ -40,7 +48,12 @@ export async function readSnapshot(path: string): Promise<PartitionState | undef
     file = await open(path);
     const { size } = await file.stat();
     const header = await readFrame<Header>(file, size);
-    if (header.version !== VERSION || header.name !== basename(path)) return undefined;
+    if (header.version !== VERSION || header.termsVersion !== TERMS_VERSION) {
+      // It may hold documents that are deleted before anything replaces it.
+      await rm(path, { force: true });
+      return undefined;
+    }
+    if (header.name !== basename(path)) return undefined;
     const segments: Segment[] = [];
     while (segments.length < header.segments) segments.push(await readFrame(file, size));
     return { position: header.position, segments };

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Schemas } from '@qdrant/js-client-rest';
 import { v5 as uuidFromName } from 'uuid';
-import { documentWeights, quantize } from '../ranking.js';
+import { documentWeights, quantize, TERMS_VERSION } from '../ranking.js';
 import type { IndexDocument } from '../search-index.js';
 
 export const DENSE = 'dense';
@@ -19,6 +19,12 @@ export type Point = Schemas['PointStruct'];
 export interface Marker {
   position: number;
   epoch: string;
+  termsVersion?: number;
+}
+
+/** Whether the points hold the terms of an earlier release, and so must be written again. */
+export function isOutdated({ termsVersion = 0 }: Marker): boolean {
+  return termsVersion < TERMS_VERSION;
 }
 
 /** Hashes a name. Qdrant only compares names, so it never gets their text. */

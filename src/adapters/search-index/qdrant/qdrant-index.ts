@@ -1,7 +1,7 @@
 import type { IndexScope, SearchIndex } from '../search-index.js';
 import { assertSupportedVersion, createClient, type ClientOptions } from './client.js';
 import { collectionName, classifyError, ignoreMissingCollection } from './collection.js';
-import { candidates, readMarker, revisionPages, type Tenant, termStatistics } from './reads.js';
+import { candidates, currentMarker, revisionPages, type Tenant, termStatistics } from './reads.js';
 import { apply, drop, remove } from './writes.js';
 
 export interface QdrantOptions extends ClientOptions {
@@ -17,7 +17,7 @@ export function openQdrantIndex({ installationId, ...options }: QdrantOptions): 
     containerId,
   });
   return {
-    position: async (scope) => (await readMarker(tenant(scope)))?.position ?? 0,
+    position: async (scope) => (await currentMarker(tenant(scope)))?.position ?? 0,
     apply: (scope, changes) => ignoreMissingCollection(apply(tenant(scope), changes)),
     termStatistics: (scope, terms, among) => termStatistics(tenant(scope), terms, among),
     candidates: (scope, query) => candidates(tenant(scope), query),

@@ -10,7 +10,15 @@ import type {
 } from '../search-index.js';
 import { lacksDenseVectors, ignoreMissingCollection } from './collection.js';
 import { documents, containingTerm, matching } from './filters.js';
-import { DENSE, denseVector, type Marker, markerId, SPARSE, sparseVector } from './points.js';
+import {
+  DENSE,
+  denseVector,
+  isOutdated,
+  type Marker,
+  markerId,
+  SPARSE,
+  sparseVector,
+} from './points.js';
 
 const PAGE_SIZE = 1000;
 const PARALLEL_COUNTS = 8;
@@ -28,6 +36,12 @@ export async function readMarker(tenant: Tenant): Promise<Marker | undefined> {
     client.retrieve(collection, { ids: [markerId(containerId)] }),
   );
   return points?.[0]?.payload as Marker | undefined;
+}
+
+/** An outdated index counts as a lost one, so that it is rebuilt. */
+export async function currentMarker(tenant: Tenant): Promise<Marker | undefined> {
+  const marker = await readMarker(tenant);
+  return marker && !isOutdated(marker) ? marker : undefined;
 }
 
 export async function termStatistics(

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Schemas } from '@qdrant/js-client-rest';
 import { continuesFrom } from '../position.js';
+import { TERMS_VERSION } from '../ranking.js';
 import type { IndexChanges } from '../search-index.js';
 import { assertSupportedVersion, WRITE } from './client.js';
 import { addDenseVectors, ensureCollection, lacksDenseVectors } from './collection.js';
 import { inContainer, markerToAdvance, piecesOf, writtenBefore } from './filters.js';
-import { type Marker, markerPoint, pointGroups } from './points.js';
-import { readMarker, type Tenant } from './reads.js';
+import { isOutdated, type Marker, markerPoint, pointGroups } from './points.js';
+import { currentMarker, readMarker, type Tenant } from './reads.js';
 
 const REVISIONS_PER_REQUEST = 10_000;
 
@@ -17,8 +18,7 @@ const REVISIONS_PER_REQUEST = 10_000;
 export async function apply(tenant: Tenant, changes: IndexChanges): Promise<void> {
   const { client, collection, containerId } = tenant;
   const { after, through, added, removed } = changes;
-  const marker =
-    (await readMarker(tenant)) ?? (after === 0 ? await createMarker(tenant) : undefined);
+  const marker = await (after === 0 ? ensureMarker(tenant) : currentMarker(tenant));
   if (!marker || !continuesFrom(marker.position, changes)) return;
 
   const older = writtenBefore(through);
@@ -70,12 +70,20 @@ export async function drop({ client, collection, containerId }: Tenant): Promise
   await client.delete(collection, { ...WRITE, filter: inContainer(containerId) });
 }
 
-/** Creates the marker at position 0. If several processes race, all get the one that was first. */
-async function createMarker(tenant: Tenant): Promise<Marker | undefined> {
+/**
+ * Creates the marker at position 0 if there is none, or in place of an outdated index. If several
+ * processes race, all get the one that was first.
+ */
+async function ensureMarker(tenant: Tenant): Promise<Marker | undefined> {
   const { client, collection, containerId } = tenant;
+  const existing = await readMarker(tenant);
+  if (existing && !isOutdated(existing)) return existing;
+  if (existing) await drop(tenant);
   await assertSupportedVersion(client);
   await ensureCollection(client, collection);
-  const points = [markerPoint(containerId, { position: 0, epoch: randomUUID() })];
+  const points = [
+    markerPoint(containerId, { position: 0, epoch: randomUUID(), termsVersion: TERMS_VERSION }),
+  ];
   await client.upsert(collection, { ...WRITE, points, update_mode: 'insert_only' });
   return readMarker(tenant);
 }

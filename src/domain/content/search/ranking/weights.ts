@@ -11,6 +11,8 @@ const DEFAULTS = {
   prefixWeight: 0.7,
   /** The weight of a stop word outside English, where the lists include some meaningful words. */
   foreignStopWordWeight: 0.3,
+  /** The weight of each part of a name such as `retryBudget`, beside the whole name. */
+  namePartWeight: 0.3,
 
   // Retrieval
   /** How many hits the keyword search and the vector search each return. */

@@ -1,4 +1,5 @@
 import { stem } from 'porter2';
+import { camelCaseParts, isCodeName } from './camel-case.js';
 import { fold } from './folding.js';
 import { isForeign, isForeignStopWord, languageOf, type Language } from './language.js';
 import { STOP_WORDS } from './stop-words.js';
@@ -30,10 +31,11 @@ const MAX_CACHED_STEMS = 50_000;
 const MAX_CACHED_LENGTH = 12;
 const stems = new Map<string, string>();
 
-/** The weights of two kinds of query term, against 1 for any other. */
+/** The weights of three kinds of query term, against 1 for any other. */
 export interface TermWeights {
   prefixWeight: number;
   foreignStopWordWeight: number;
+  namePartWeight: number;
 }
 
 export interface AnalyzedQuery {
@@ -50,6 +52,7 @@ export function documentTerms(text: string): Map<string, number> {
     add(counts, term);
     words.push(word);
   });
+  for (const part of camelCaseParts(text).flat()) add(counts, cachedStem(fold(part)));
   if (languageOf(text, words).kind === 'english') return counts;
   for (const word of words) for (const prefix of prefixesOf(word)) add(counts, prefix);
   return counts;
@@ -77,6 +80,10 @@ export function analyzeQuery(text: string, weights: TermWeights): AnalyzedQuery 
     add(terms, term);
     if (!isForeign(language)) continue;
     for (const prefix of prefixesOf(word)) add(terms, prefix, weights.prefixWeight);
+  }
+  for (const part of camelCaseParts(text).filter(isCodeName).flat().map(fold)) {
+    if (terms.size >= MAX_QUERY_TERMS) break;
+    if (!STOP_WORDS.has(part)) add(terms, cachedStem(part), weights.namePartWeight);
   }
   return { terms, language };
 }
