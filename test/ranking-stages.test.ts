@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { totalScore } from '#dist/domain/content/search/ranking/candidate.js';
 import { rank, STAGES } from '#dist/domain/content/search/ranking/pipeline.js';
+import { namedSpeakers } from '#dist/domain/content/search/ranking/stages/speakers.js';
 import { DEFAULT_WEIGHTS } from '#dist/domain/content/search/ranking/weights.js';
 import { parseQuery } from '#dist/domain/content/search/text/query.js';
 
@@ -10,7 +11,7 @@ const START = Date.UTC(2024, 2, 1);
 const NOW = new Date('2025-01-01');
 const PRESENT = ['where is the party', 'what did Ada say', 'ERR_4012', 'Wo ist die Feier heute?'];
 const PAST = 'where was the party originally';
-const DATED = ['the party on 2 March 2024', 'what did Ben plan in March 2024'];
+const DATED = ['the party on 2 March 2024', 'when did Ben plan it in March 2024'];
 
 const between = (min, max) =>
   fc.integer({ min: 0, max: 1000 }).map((n) => min + ((max - min) * n) / 1000);
@@ -64,11 +65,16 @@ function signalsOf(text, notes) {
       queryTerms: query.terms,
       matchedTerms: query.terms,
     },
+    speakers: namedSpeakers(entries.filter(isHit), query, DEFAULT_WEIGHTS),
     baselineCosine: 0.1,
     embedderKnowsLanguage: true,
     rerankerKnowsLanguage: true,
     entries: entries.filter(isHit),
-    conversation: { neighbours: new Map(entries.map((_, at) => [at, around(at)])), entries },
+    conversation: {
+      neighbours: new Map(entries.map((_, at) => [at, around(at)])),
+      entries,
+      terms: new Map(entries.map((_, at) => [at, [...query.terms.keys()].slice(at % 3)])),
+    },
     modelScores: { logits: scores('logit'), grades: scores('grade') },
     coverage: scores('coverage'),
     successors: entries
@@ -159,7 +165,7 @@ describe('the stages of ranking', () => {
     }));
 
   it('add nothing to the fused score when their weights are 0', () => {
-    const boosts = Object.keys(DEFAULT_WEIGHTS).filter((name) => name.endsWith('Boost'));
+    const boosts = Object.keys(DEFAULT_WEIGHTS).filter((name) => /(Boost|Penalty)$/.test(name));
     const off = Object.fromEntries(
       [...boosts, 'rerankerWeight', 'gradeWeight'].map((name) => [name, 0]),
     );

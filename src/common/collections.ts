@@ -16,7 +16,7 @@ export function indexBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
   return new Map(items.map((item) => [keyOf(item), item]));
 }
 
-export function sumBy<Item>(items: Item[], amountOf: (item: Item) => number): number {
+export function sumBy<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
   return items.reduce((sum, item) => sum + amountOf(item), 0);
 }
 

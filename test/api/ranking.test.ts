@@ -82,6 +82,42 @@ describe('ranking', () => {
       assert.ok(judged('barn') > 2 * judged('That is all'));
     });
 
+    it('finds a fact at the end of a long entry, also in other words', async () => {
+      const filler = (length) =>
+        times(length, (n) => `Item ${n} of the agenda was noted without any discussion.`).join(' ');
+      const FACT = 'Ottilie is allergic to walnuts and must never be served any.';
+      const own = await containerWith([
+        `${filler(34)} ${FACT}`,
+        { content: { minutes: `${filler(330)} The spare key hangs behind the boiler.` } },
+        'The spare tyre is in the boot.',
+        'The key points of the talk were sent round.',
+        'The caterer brings the food at noon.',
+      ]);
+      for (const [query, word] of [
+        ['What is Ottilie allergic to?', 'walnuts'],
+        ['who has a nut intolerance', 'walnuts'],
+        ['Where is the spare key?', 'boiler'],
+      ]) {
+        const matches = await own.search(query, { explain: true });
+        const judged = (match) => match._meta.wire.ranking.parts.reranker;
+        const [best] = matches.toSorted((a, b) => judged(b) - judged(a));
+        assert.ok(best.content.includes(word), query);
+        assert.ok(matches.slice(0, 2).includes(best), query);
+      }
+    });
+
+    it('finds a name from code by its parts', async () => {
+      const own = await containerWith([
+        'class HTTPRetryBudget extends Base {}',
+        'The budget for the summer party was approved.',
+      ]);
+      for (const query of ['retry budget', 'retryBudget', 'retry_budget']) {
+        const [first] = await own.search(query, { explain: true });
+        assert.match(first.content, /HTTPRetryBudget/, query);
+        assert.equal(first._meta.wire.ranking.keywords, 1, query);
+      }
+    });
+
     it('explains a ranking only when asked', async () => {
       const [plain] = await container.search('cat');
       assert.equal(plain._meta.wire.ranking, undefined);
@@ -189,6 +225,52 @@ describe('ranking', () => {
       );
       assert.ok(contents(await container.search(QUERY, { limit: 2 })).includes(ANSWER));
       assert.ok(!contents(await container.search(QUERY, { tags: ['open'] })).includes(ANSWER));
+    });
+
+    describe('of several people', () => {
+      let container;
+      before(async () => {
+        const turns = [
+          ...times(4, (n) => `Ben: Thanks, Ada! That is great, Ada, see you at ${n + 1}.`),
+          ...times(4, (n) => `Ada: The bus on line ${n + 1} was late again.`),
+          ...times(4, (n) => `Cy: I read chapter ${n + 1} on the train.`),
+          'Ada: I play the cello in a quartet.',
+          'Cy: I play the trumpet in a band.',
+          "Ben: Ada's birthday is on the ninth.",
+          "Ben: Cy's birthday is on the fourth.",
+          'Ada: I painted the fence, and it looks so much better.',
+          'Ada: I painted the fence last weekend, and it looks so much better.',
+        ];
+        container = await containerWith([
+          ...turns.map((content, n) => ({ content, source: `chat:${n}` })),
+          'The locker that belongs to Ada has the number 17.',
+          'The locker that belongs to Cy has the number 31.',
+        ]);
+      });
+
+      for (const [what, query, answer] of [
+        ['what the named one said', 'Which instrument does Ada play?', /cello/],
+        ['what another said of them', "When is Ada's birthday?", /ninth/],
+        ['a note about them', "What is the number of Cy's locker?", /31/],
+        ['the turn that tells the time', 'When did Ada paint the fence?', /last weekend/],
+      ] as const) {
+        it(`puts first ${what}`, async () =>
+          assert.match((await container.search(query))[0].content, answer));
+      }
+
+      it('does not favour a turn that only addresses the named one', async () => {
+        const matches = await container.search('What music does Ada like?', {
+          explain: true,
+          limit: 30,
+        });
+        assert.match(matches[0].content, /cello/);
+        const greetings = matches.filter(({ content }) => content.includes('Thanks'));
+        assert.equal(greetings.length, 4);
+        assert.ok(greetings.every((match) => !match._meta.wire.ranking.parts.speaker));
+      });
+
+      it('searches for a name alone as it stands', async () =>
+        assert.match((await container.search('Cy'))[0].content, /Cy/));
     });
 
     it('does not take writes under a default source for one', async () => {

@@ -13,7 +13,8 @@ type Hints = Match['_meta']['wire'];
 const STEPS: Partial<Record<string, string>> = {
   fused: 'Words and meaning together',
   neighbours: 'Matching entries beside it',
-  speaker: 'Its speaker is named',
+  speaker: 'The question names its speaker or subject',
+  answer: 'It reads like an answer',
   date: 'Its date is named',
   reranker: "The reranker's reading",
   languageModel: "The language model's grade",

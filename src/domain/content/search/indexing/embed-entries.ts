@@ -12,6 +12,7 @@ import { ENTRY_SIZE, entriesOf, INDEXED_KINDS } from '../../../core/entries/entr
 import { loadPreviews, type Preview } from '../../../core/entries/previews.js';
 import { storeFailure } from '../../../core/jobs/failures.js';
 import { embeddingStates, type Embedded } from './embedding-rows.js';
+import { withSpacedNames } from '../text/camel-case.js';
 import { needsEmbedding, passageOf } from '../text/entry-text.js';
 import type { Generation } from './search-state.js';
 
@@ -46,7 +47,10 @@ function embedEach(
     entries,
     {
       async run(some) {
-        const vectors = await models.embedPassages(model, some.map(passageOf), work);
+        const passages = some
+          .map(passageOf)
+          .map((each) => ({ ...each, text: withSpacedNames(each.text) }));
+        const vectors = await models.embedPassages(model, passages, work);
         return some.map(({ revision }, at) => ({
           entryRevision: revision,
           vectors: vectors[at]!,

@@ -1,10 +1,14 @@
 import type { Preview } from '../../../core/entries/previews.js';
 
+/** How much of an entry a stage reads. */
+export const MAX_SCANNED_CHARACTERS = 2000;
+
 /** What each stage added to a candidate's score. Candidates are ordered by the sum. */
 export type ScoreComponents = {
   readonly fused: number;
   readonly neighbours?: number;
   readonly speaker?: number;
+  readonly answer?: number;
   readonly date?: number;
   readonly reranker?: number;
   readonly languageModel?: number;
@@ -23,7 +27,7 @@ export interface Explanation {
 
 export interface Candidate extends Explanation {
   readonly entry: Readonly<Preview>;
-  /** The questions of the previous turn, which the reranker reads along with this one. */
+  /** The previous turn, or of a note only its questions, which the reranker reads with this one. */
   readonly repliesTo?: string;
   /** From 0 to 1, how surely it answers the query. Only the best few candidates have it. */
   readonly confidence?: number;

@@ -1,6 +1,7 @@
 // Chooses the later entries to show with each match, so that an outdated one is not read alone.
 import type { Preview } from '../../../core/entries/previews.js';
 import type { RankedEntry } from './pipeline.js';
+import { overlaps } from './shared-terms.js';
 import { byTime, minSimilarity } from './subjects.js';
 import type { RankingWeights } from './weights.js';
 
@@ -18,10 +19,11 @@ export interface LaterSignals {
 /** The later entries on the match's subject, the likeliest update first. */
 function onSameSubject(
   { entry: match }: Contender,
-  { bestScore, threshold }: { bestScore: number; threshold: number },
+  { bestScore, isFirst }: { bestScore: number; isFirst: boolean },
   signals: LaterSignals,
   weights: RankingWeights,
 ): Contender[] {
+  const threshold = isFirst ? weights.firstMatchSimilarity : weights.sameSubjectSimilarity;
   const related = signals.contenders
     .filter(({ entry }) => byTime(match, entry) < 0)
     .map((each) => ({ ...each, similarity: signals.similarity(match, each.entry) }))
@@ -32,11 +34,20 @@ function onSameSubject(
         signals.mayOutdate(match, entry),
     )
     .sort((a, b) => byTime(a.entry, b.entry));
+  // Comparing terms takes time, and matters where the threshold is low.
+  const shared =
+    isFirst && related.length > 1
+      ? overlaps(
+          match,
+          related.map(({ entry }) => entry),
+        )
+      : [];
   return related
     .map((each, at) => ({
       ...each,
       likelihood:
         each.similarity +
+        weights.laterTermsWeight * (shared[at]?.ofSubject ?? 0) +
         (weights.laterRelevanceWeight * each.score) / bestScore +
         (weights.laterRecencyWeight * at) / related.length,
     }))
@@ -67,10 +78,9 @@ export function chooseLater(
   const above = new Set<string | null>();
   return matches.map((match, rank) => {
     above.add(match.entry.duplicate_key);
-    const threshold = rank === 0 ? weights.firstMatchSimilarity : weights.sameSubjectSimilarity;
     const isGuessedFor = match.score >= weights.minScoreShareForLater * bestScore;
     const guesses = isGuessedFor
-      ? onSameSubject(match, { bestScore, threshold }, signals, weights)
+      ? onSameSubject(match, { bestScore, isFirst: rank === 0 }, signals, weights)
       : [];
     // One for each note or document. A superseded entry gives way to the end of its chain.
     const chosen = new Map<string, Preview>();

@@ -2,11 +2,12 @@ import type { Preview } from '../../../core/entries/previews.js';
 import { sortAndDeduplicate, totalScore, type Candidates, type Explanation } from './candidate.js';
 import { NOTHING_LOADED, type LoadedSignals, type QuerySignals, type Signals } from './signals.js';
 import { estimateConfidence, overallConfidence } from './stages/confidence.js';
-import { boostNeighbours, boostSpeakers } from './stages/conversation.js';
+import { boostAnswers, boostNeighbours } from './stages/conversation.js';
 import { boostPeriods } from './stages/dates.js';
 import { fuseScores } from './stages/fusion.js';
 import { addGrades, addRerankerScores } from './stages/model-scores.js';
 import { addPredecessors, preferEarlier } from './stages/past.js';
+import { boostSpeakers } from './stages/speakers.js';
 import { orderSuperseded } from './stages/superseded.js';
 import type { RankingWeights } from './weights.js';
 
@@ -22,6 +23,7 @@ export const STAGES: readonly Stage[] = [
   { apply: sortAndDeduplicate },
   { apply: boostNeighbours, loads: 'conversation' },
   { apply: boostSpeakers },
+  { apply: boostAnswers },
   { apply: boostPeriods },
   { apply: sortAndDeduplicate },
   { apply: addRerankerScores, loads: 'modelScores' },

@@ -25,6 +25,8 @@ export interface Hits {
 export interface QuerySignals {
   readonly query: ParsedQuery;
   readonly hits: Hits;
+  /** The speakers whom the query names. If there are any, `hits` are mostly for the rest of it. */
+  readonly speakers: readonly string[];
   /** The cosine that the embedder gives unrelated texts. */
   readonly baselineCosine: number;
   readonly embedderKnowsLanguage: boolean;
@@ -42,6 +44,8 @@ export interface LoadedSignals {
     readonly neighbours: ReadonlyMap<number, Neighbours>;
     /** The neighbours that pass the search's filter and were not candidates already. */
     readonly entries: readonly Preview[];
+    /** The query's terms that the best turns and their neighbours contain. */
+    readonly terms: ReadonlyMap<number, readonly string[]>;
   };
   /** The models' scores for the best candidates. A model that is absent or failed has none. */
   readonly modelScores: {
@@ -69,7 +73,7 @@ export type Signals = QuerySignals & LoadedSignals;
 
 export const NOTHING_LOADED: LoadedSignals = {
   entries: [],
-  conversation: { neighbours: new Map(), entries: [] },
+  conversation: { neighbours: new Map(), entries: [], terms: new Map() },
   modelScores: { logits: new Map(), grades: new Map() },
   coverage: new Map(),
   predecessors: [],

@@ -1,31 +1,23 @@
 // Chooses, among the entries near a write, those that it is likeliest to outdate.
-import { idf } from '../../../../adapters/search-index/ranking.js';
-import { sumBy } from '../../../../common/collections.js';
 import type { Preview } from '../../../core/entries/previews.js';
-import { documentTerms } from '../text/analyzer.js';
-import { searchableText } from '../text/entry-text.js';
-import { STOP_WORDS } from '../text/stop-words.js';
+import { overlaps } from './shared-terms.js';
 
 export const SIMILAR = {
   count: 3,
-  /** How much of each text is compared. */
-  characters: 1000,
   /** Below this similarity, shared words do not make an entry a candidate. */
   minSimilarity: 0.1,
   /** Added to the similarity of an entry, times the share of its terms that the write repeats. */
-  coverage: 0.6,
+  coverage: 0.45,
+  /** The same, times the share of the write's terms that the entry has. */
+  ownCoverage: 0.3,
   minScore: 0.25,
-  minShareOfBest: 0.4,
+  minShareOfBest: 0.3,
 };
 
 export interface Neighbour {
   entry: Preview;
   /** The cosine, on a scale from that of unrelated texts (0) to 1. */
   similarity: number;
-}
-
-export function comparedText(entry: Preview): string {
-  return searchableText(entry).slice(0, SIMILAR.characters).toWellFormed();
 }
 
 /** The id of the note, or of the document that a chunk is from. */
@@ -45,34 +37,19 @@ function distinct(subject: Preview, neighbours: Neighbour[]): Neighbour[] {
     });
 }
 
-/** Without stop words and small numbers, which two texts share by chance. */
-function termsOf(entry: Preview): Set<string> {
-  const terms = [...documentTerms(comparedText(entry)).keys()];
-  return new Set(terms.filter((term) => !STOP_WORDS.has(term) && !/^\d{1,2}$/.test(term)));
-}
-
-/** The share of each entry's terms that the subject has too, weighted by IDF among these texts. */
-function coverages(subject: Preview, entries: Preview[]): number[] {
-  const [own, others] = [termsOf(subject), entries.map(termsOf)];
-  const all = [own, ...others];
-  const weightOf = (term: string): number =>
-    idf(all.filter((terms) => terms.has(term)).length, all.length);
-  return others.map((terms) => {
-    const shared = [...terms].filter((term) => own.has(term));
-    return shared.length === 0 ? 0 : sumBy(shared, weightOf) / sumBy([...terms], weightOf);
-  });
-}
-
 export function chooseSimilar(subject: Preview, neighbours: Neighbour[]): Preview[] {
   const candidates = distinct(subject, neighbours);
-  const coverage = coverages(
+  const shared = overlaps(
     subject,
     candidates.map(({ entry }) => entry),
   );
   const scored = candidates
     .map(({ entry, similarity }, at) => ({
       entry,
-      score: similarity + SIMILAR.coverage * coverage[at]!,
+      score:
+        similarity +
+        SIMILAR.coverage * shared[at]!.ofOther +
+        SIMILAR.ownCoverage * shared[at]!.ofSubject,
     }))
     .sort((a, b) => b.score - a.score);
   const minScore = Math.max(SIMILAR.minScore, SIMILAR.minShareOfBest * (scored[0]?.score ?? 0));

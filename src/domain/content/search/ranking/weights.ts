@@ -20,7 +20,7 @@ const DEFAULTS = {
   /** How many more each returns from within the period that the query names. */
   periodHitsPerList: 20,
   /** How many of the best fused hits become candidates, unless the request's limit is higher. */
-  candidateCount: 50,
+  candidateCount: 80,
   /** A hypothetical answer (HyDE) that is less similar than this to the query is ignored. */
   hydeMinSimilarity: 0.3,
   /** The weight of the query's vector, against 1 for the hypothetical answer's. */
@@ -36,11 +36,11 @@ const DEFAULTS = {
   /** How many of the best candidates boost the turns around them. */
   boostingHits: 30,
   /** The share of a hit's margin that goes to the turn before it. */
-  previousTurnBoost: 0.15,
+  previousTurnBoost: 0.03,
   /** The share that goes to the turn after it, which often holds the answer. */
-  nextTurnBoost: 0.35,
+  nextTurnBoost: 0.03,
   /** The share that goes to the turn after that. */
-  secondNextTurnBoost: 0.2,
+  secondNextTurnBoost: 0.05,
   /** A further share for the next turn, if the hit asks a question. */
   replyBoost: 0.2,
   /**
@@ -49,14 +49,30 @@ const DEFAULTS = {
   repeatedBoostFactor: 0.6,
   /** Scales boosts between notes that name no speaker, and so may not be a conversation. */
   noSpeakerFactor: 0.4,
-  /** The share of the margin of a session's best hit that goes to each turn of the session. */
-  sessionBoost: 0.2,
+  /** Multiplied by the weight of the terms that only the hits beside a turn have, and added. */
+  contextTermsBoost: 0.13,
+  /** The share of its distance from its session's best hit that a turn makes up. */
+  sessionBoost: 0.45,
   /** In milliseconds: turns that are further apart are in different sessions. */
   maxSessionGap: 6 * HOUR,
   /** In characters: a longer note counts as a turn only if it names a speaker. */
   maxTurnLengthWithoutSpeaker: 300,
-  /** Added to the turns of a speaker whom the query names. */
-  speakerBoost: 0.2,
+  /** Added to a turn that tells a time, if the query asks for one. */
+  timeBoost: 0.25,
+  /** Taken from a turn that ends with a question. */
+  questionPenalty: 0.07,
+  /** Taken from an empty turn, and less from a longer one. */
+  brevityPenalty: 0.1,
+  /** In characters: a turn of this length loses nothing for its brevity. */
+  fullTurnLength: 200,
+
+  // Speakers whom the query names
+  /** What is left of their names' weight in the query's terms and vector. */
+  speakerNameWeight: 0.1,
+  /** Added to the turns of the first of them, and to the entries that tell of any. */
+  speakerBoost: 0.25,
+  /** Added to the turns of the others. */
+  laterSpeakerBoost: 0.15,
   /** A label such as "Ada:" counts as a speaker if this many candidates start with it. */
   minSpeakerTurns: 3,
 
@@ -78,15 +94,23 @@ const DEFAULTS = {
   /** The fewest of the best candidates that are reranked. */
   minReranked: 4,
   /** The most that are reranked. */
-  maxReranked: 16,
+  maxReranked: 20,
   /** Between those two, how many bytes the reranker reads. The query counts once per passage. */
   rerankBudgetBytes: 4500,
   /** A longer entry is reranked by an excerpt of about this size. */
   excerptBytes: 450,
+  /** With less of the query's terms than this, an entry was found by meaning, and is read in full. */
+  minCoverageForExcerpt: 0.25,
+  /** How much of such an entry is read, if it is among the `minReranked` best. */
+  fullReadingBytes: 3000,
+  /** It is read in passages of this size, which fit the reranker's window in any language. */
+  windowBytes: 1000,
+  /** In characters: how much of the turn before it the reranker reads with a turn. */
+  previousTurnLength: 300,
   /** The most that the reranker adds, as a share of the first candidate's score. */
-  rerankerWeight: 0.5,
+  rerankerWeight: 0.75,
   /** Divides the reranker's logits, so that the sigmoid still separates good from better. */
-  rerankerTemperature: 3,
+  rerankerTemperature: 6,
   /** The most that the language model's grade adds, as a share of the first candidate's score. */
   gradeWeight: 0.5,
 
@@ -120,11 +144,13 @@ const DEFAULTS = {
   /** How many of the best candidates they are chosen from, unless the request's limit is higher. */
   laterCandidates: 20,
   /** How many entries near the first match, and not before it, are added to those. */
-  laterNeighbours: 6,
+  laterNeighbours: 8,
   /** A match with less than this share of the best score is given only the end of its chain. */
   minScoreShareForLater: 0.3,
   /** The weight of an entry's share of the best score, against 1 for its similarity to the match. */
   laterRelevanceWeight: 0.5,
+  /** The weight of the share of the first match's terms that an entry repeats. */
+  laterTermsWeight: 0.5,
   /** The most that being the newest adds, which decides among a series of like notes. */
   laterRecencyWeight: 0.1,
   /** How many of the first matches a reader is taken to read in any case. */

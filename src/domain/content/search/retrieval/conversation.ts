@@ -5,6 +5,7 @@ import { entriesOf } from '../../../core/entries/entry-lookup.js';
 import { loadPreviews } from '../../../core/entries/previews.js';
 import type { Candidates } from '../ranking/candidate.js';
 import { NOTHING_LOADED, type LoadedSignals } from '../ranking/signals.js';
+import { termsIn } from './candidate-text.js';
 import { passesFilter, type SearchFilter } from './search-filter.js';
 
 /** The revision of the note that is `offset` places later in time, among those of its source and scope. */
@@ -23,7 +24,7 @@ function neighbourAt(offset: number): RawBuilder<number | null> {
 export async function loadConversation(
   db: Queryable,
   containerId: string,
-  { turns, candidates }: { turns: Candidates; candidates: Candidates },
+  { turns, candidates, terms }: { turns: Candidates; candidates: Candidates; terms: string[] },
   filter: SearchFilter,
 ): Promise<LoadedSignals['conversation']> {
   if (turns.length === 0) return NOTHING_LOADED.conversation;
@@ -38,12 +39,21 @@ export async function loadConversation(
     .where('revision', 'in', revisionsOf(turns))
     .execute();
   const loaded = new Set(revisionsOf(candidates));
-  const missing = rows
-    .flatMap(({ previous, next, secondNext }) => [previous, next, secondNext])
-    .filter((revision): revision is number => revision !== null && !loaded.has(revision));
-  const entries = await loadPreviews(db, containerId, missing);
+  const beside = new Set(
+    rows.flatMap(({ previous, next, secondNext }) =>
+      [previous ?? [], next ?? [], secondNext ?? []].flat(),
+    ),
+  );
+  const missing = [...beside].filter((revision) => !loaded.has(revision));
+  const entries = (await loadPreviews(db, containerId, missing)).filter((entry) =>
+    passesFilter(entry, filter),
+  );
+  const involved = candidates.filter(
+    (each) => turns.includes(each) || beside.has(each.entry.revision),
+  );
   return {
     neighbours: indexBy(rows, (row) => row.revision),
-    entries: entries.filter((entry) => passesFilter(entry, filter)),
+    entries,
+    terms: await termsIn([...involved.map(({ entry }) => entry), ...entries], terms),
   };
 }

@@ -2,6 +2,7 @@ import type { Models } from '../../../../adapters/models/models.js';
 import { toUnitVector } from '../../../../adapters/models/unit-vector.js';
 import { sumBy } from '../../../../common/collections.js';
 import type { RankingWeights } from '../ranking/weights.js';
+import { withSpacedNames } from '../text/camel-case.js';
 
 /** Texts with no subject in common, from which a model's baseline cosine is measured. */
 const UNRELATED_TEXTS = [
@@ -20,6 +21,8 @@ interface QueryToEmbed {
   containerId: string;
   model: string;
   query: string;
+  /** The query without the speakers' names, which would otherwise dominate its vector. */
+  topic?: string;
   /** A hypothetical answer (HyDE), whose vector is mixed into the query's. */
   answer?: Promise<string | undefined>;
 }
@@ -28,6 +31,10 @@ type EmbedQuery = (query: QueryToEmbed, weights: RankingWeights) => Promise<Quer
 
 export function cosine(a: Float32Array, b: Float32Array): number {
   return a.reduce((sum, value, at) => sum + value * b[at]!, 0);
+}
+
+function mix(a: Float32Array, weightOfA: number, b: Float32Array, weightOfB: number): Float32Array {
+  return toUnitVector(a.map((value, at) => weightOfA * value + weightOfB * b[at]!));
 }
 
 /** Measures each model's baseline cosine once. */
@@ -51,15 +58,19 @@ export function createBaselines(
 export function createQueryEmbedder(models: Pick<Models, 'embedQuery'>): EmbedQuery {
   const baselineOf = createBaselines(models);
 
-  return async ({ containerId, model, query, answer: answerText }, weights) => {
-    const [vector, baseline, answer] = await Promise.all([
-      models.embedQuery(model, query, containerId),
+  return async ({ containerId, model, query, topic, answer: answerText }, weights) => {
+    const embed = async (text?: string): Promise<Float32Array | undefined> =>
+      text ? models.embedQuery(model, withSpacedNames(text), containerId) : undefined;
+    const [whole, ofTopic, baseline, answer] = await Promise.all([
+      models.embedQuery(model, withSpacedNames(query), containerId),
+      embed(topic),
       baselineOf(model),
-      answerText?.then((text) => (text ? models.embedQuery(model, text, containerId) : undefined)),
+      answerText?.then(embed),
     ]);
-    const minCosine = baseline + (1 - baseline) * weights.hydeMinSimilarity;
-    if (!answer || cosine(vector, answer) < minCosine) return { vector, baseline };
-    const mixed = vector.map((value, at) => weights.hydeQueryWeight * value + answer[at]!);
-    return { vector: toUnitVector(mixed), baseline };
+    const { speakerNameWeight: nameWeight, hydeMinSimilarity, hydeQueryWeight } = weights;
+    const vector = ofTopic ? mix(whole, nameWeight, ofTopic, 1 - nameWeight) : whole;
+    const minCosine = baseline + (1 - baseline) * hydeMinSimilarity;
+    if (!answer || cosine(whole, answer) < minCosine) return { vector, baseline };
+    return { vector: mix(vector, hydeQueryWeight, answer, 1), baseline };
   };
 }

@@ -8,10 +8,16 @@ import type { QuerySignals } from '../ranking/signals.js';
 import { boostingTurns } from '../ranking/stages/conversation.js';
 import { fusedOrder } from '../ranking/stages/fusion.js';
 import { pastCandidates } from '../ranking/stages/past.js';
+import { namedSpeakers } from '../ranking/stages/speakers.js';
 import type { RankingWeights } from '../ranking/weights.js';
 import { measureCoverage } from './candidate-text.js';
 import { loadConversation } from './conversation.js';
-import { createHitFinder, type Embedding, type IndexDependencies } from './find-hits.js';
+import {
+  createHitFinder,
+  type Embedding,
+  type FindHits,
+  type IndexDependencies,
+} from './find-hits.js';
 import { loadHitEntries } from './hit-entries.js';
 import { loadLaterSignals } from './later-signals.js';
 import { passesScope, type SearchFilter } from './search-filter.js';
@@ -19,7 +25,8 @@ import { createSearchModels, type ModelDependencies } from './search-models.js';
 import { similarityToBest } from './similarities.js';
 import { loadPredecessors, loadSuccessors } from './successors.js';
 import { isForeign } from '../text/language.js';
-import { parseQueryInThread } from '../text/query.js';
+import { parseQueryInThread, type ParsedQuery } from '../text/query.js';
+import { topicOf } from '../text/topic.js';
 
 /** A longer query is parsed in a thread. */
 const MAX_INLINE_QUERY_LENGTH = 4000;
@@ -37,6 +44,8 @@ export type RetrieverDependencies = IndexDependencies & ModelDependencies;
 interface Queried {
   signals: QuerySignals;
   embedding?: Embedding;
+  /** The entries of the best hits. */
+  entries: Preview[];
 }
 
 interface Retrieval {
@@ -56,55 +65,81 @@ type Retriever = (
 export function createRetriever(dependencies: RetrieverDependencies): Retriever {
   const { db, models } = dependencies;
   const findHits = createHitFinder(dependencies);
-  const { embedQuery, scoreCandidates } = createSearchModels(dependencies);
+  const { queryEmbedder, scoreCandidates } = createSearchModels(dependencies);
 
-  async function querySignals(
+  /** Queries the index, and loads the best hits. */
+  async function findEntries(
     container: ContainerRow,
-    { query: text, filter, asOf }: RetrievalRequest,
+    { filter, limit }: RetrievalRequest,
+    { query, embed }: { query: ParsedQuery; embed: Parameters<FindHits>[2] },
     weights: RankingWeights,
   ): Promise<Queried> {
-    const offloading = {
-      containerId: container.id,
-      isLarge: text.length > MAX_INLINE_QUERY_LENGTH,
-    };
-    const query = await parseQueryInThread(offloading, text, weights, new Date(asOf ?? Date.now()));
     const { embedding, ...hits } = await findHits(
       container,
       { terms: query.terms, filter, period: query.periods[0], limits: weights },
-      (model) => embedQuery(container.id, model, text, weights),
+      embed,
     );
     const foreign = isForeign(query.language);
     const signals = {
       query,
       hits,
+      speakers: [],
       baselineCosine: embedding?.baseline ?? 0,
       embedderKnowsLanguage: !(foreign && models.embedsOnlyEnglish(embedding?.serving.model ?? '')),
       rerankerKnowsLanguage: !(foreign && models.reranksOnlyEnglish),
     };
-    return { signals, embedding };
+    // Hits in the query's period are all loaded, as they may rank low until the date boost.
+    const revisions = [...new Set([...hits.inPeriod, ...fusedOrder(signals, weights)])];
+    const count = hits.inPeriod.size + Math.max(weights.candidateCount, limit);
+    const entries = await loadHitEntries(db, container.id, revisions, count);
+    // The database, and not the index, has the last word on who may see an entry.
+    return { signals, embedding, entries: entries.filter((entry) => passesScope(entry, filter)) };
+  }
+
+  /** If the hits show that the query names speakers, it searches again for the rest of the query. */
+  async function querySignals(
+    container: ContainerRow,
+    request: RetrievalRequest,
+    weights: RankingWeights,
+  ): Promise<Queried> {
+    const { query: text, asOf } = request;
+    const offloading = {
+      containerId: container.id,
+      isLarge: text.length > MAX_INLINE_QUERY_LENGTH,
+    };
+    const query = await parseQueryInThread(offloading, text, weights, new Date(asOf ?? Date.now()));
+    const embed = queryEmbedder(container.id, text, weights);
+    const first = await findEntries(container, request, { query, embed }, weights);
+    const speakers = namedSpeakers(first.entries, query, weights);
+    const topic = topicOf(query, speakers, weights);
+    if (!topic) return { ...first, signals: { ...first.signals, speakers } };
+    const second = await findEntries(
+      container,
+      request,
+      {
+        query: { ...query, terms: topic.terms },
+        embed: async (model) => first.embedding && embed(model, topic.text),
+      },
+      weights,
+    );
+    return { ...second, signals: { ...second.signals, query, speakers } };
   }
 
   function signalLoaders(
     containerId: string,
-    { filter, limit, asOf }: RetrievalRequest,
-    { signals, embedding }: Queried,
+    { filter, asOf }: RetrievalRequest,
+    { signals, embedding, entries: hitEntries }: Queried,
     weights: RankingWeights,
   ): SignalLoaders {
-    const { inPeriod, queryTerms } = signals.hits;
+    const { matchedTerms, queryTerms } = signals.hits;
     const entriesOfPast = (candidates: Candidates): Preview[] =>
       pastCandidates(candidates, signals, weights).map(({ entry }) => entry);
     return {
-      async entries() {
-        // Hits in the query's period are all loaded, as they may rank low until the date boost.
-        const revisions = [...new Set([...inPeriod, ...fusedOrder(signals, weights)])];
-        const count = inPeriod.size + Math.max(weights.candidateCount, limit);
-        const entries = await loadHitEntries(db, containerId, revisions, count);
-        // The database, and not the index, has the last word on who may see an entry.
-        return entries.filter((entry) => passesScope(entry, filter));
-      },
+      entries: async () => hitEntries,
       conversation(candidates) {
         const turns = boostingTurns(candidates, weights);
-        return loadConversation(db, containerId, { turns, candidates }, filter);
+        const terms = [...matchedTerms.keys()];
+        return loadConversation(db, containerId, { turns, candidates, terms }, filter);
       },
       modelScores: (candidates) => scoreCandidates(containerId, candidates, signals, weights),
       coverage: (candidates) =>

@@ -6,7 +6,8 @@ import { SECOND, withTimeout } from '../../../../common/time.js';
 import type { Candidates } from '../ranking/candidate.js';
 import type { LoadedSignals, QuerySignals } from '../ranking/signals.js';
 import type { RankingWeights } from '../ranking/weights.js';
-import { passagesToScore } from './candidate-text.js';
+import { withSpacedNames } from '../text/camel-case.js';
+import { readCandidates } from './candidate-text.js';
 import { gradePassages, hypotheticalAnswer } from './language-model.js';
 import { createQueryEmbedder, type QueryVector } from './query-vector.js';
 
@@ -21,12 +22,12 @@ export interface ModelDependencies {
 }
 
 interface SearchModels {
-  embedQuery(
+  /** Embeds one search's query, whole or by its topic. The language model is asked only once. */
+  queryEmbedder(
     containerId: string,
-    model: string,
     query: string,
     weights: RankingWeights,
-  ): Promise<QueryVector | undefined>;
+  ): (model: string, topic?: string) => Promise<QueryVector | undefined>;
   /** Has the reranker and the language model score the best candidates, at the same time. */
   scoreCandidates(
     containerId: string,
@@ -50,34 +51,43 @@ export function createSearchModels(dependencies: ModelDependencies): SearchModel
   }
 
   return {
-    embedQuery(containerId, model, query, weights) {
-      const answer =
-        languageModel &&
-        hypotheticalAnswer(languageModel, query, callTimeout).catch(continueWithout('HyDE'));
-      return withTimeout(
-        QUERY_EMBEDDING_TIMEOUT + (answer ? callTimeout : 0),
-        embed({ containerId, model, query, answer }, weights),
-      ).catch(continueWithout('vectors'));
+    queryEmbedder(containerId, query, weights) {
+      let answer: Promise<string | undefined> | undefined;
+      return (model, topic) => {
+        answer ??=
+          languageModel &&
+          hypotheticalAnswer(languageModel, query, callTimeout).catch(continueWithout('HyDE'));
+        return withTimeout(
+          QUERY_EMBEDDING_TIMEOUT + (answer ? callTimeout : 0),
+          embed({ containerId, model, query, topic, answer }, weights),
+        ).catch(continueWithout('vectors'));
+      };
     },
 
     async scoreCandidates(containerId, candidates, signals, weights) {
       const { text, language } = signals.query;
       // An English reranker still helps with shared words and names, but not in another script.
       const reranks = !(models.reranksOnlyEnglish && language.kind === 'other-script');
-      const passages =
-        reranks || languageModel ? await passagesToScore(candidates, signals, weights) : [];
+      const readings =
+        reranks || languageModel ? await readCandidates(candidates, signals, weights) : [];
+      const excerpts = readings.map(({ excerpt }) => excerpt);
+      const passages = readings.flatMap((reading) => reading.passages).map(withSpacedNames);
       const [grades, logits] = await Promise.all([
         languageModel &&
-          gradePassages(languageModel, text, passages, callTimeout).catch(
+          gradePassages(languageModel, text, excerpts, callTimeout).catch(
             continueWithout('grades'),
           ),
         reranks
-          ? models.rerank(text, passages, containerId).catch(continueWithout('reranking'))
+          ? models
+              .rerank(withSpacedNames(text), passages, containerId)
+              .catch(continueWithout('reranking'))
           : undefined,
       ]);
       const byRevision = (scores: number[] = []): Map<number, number> =>
         new Map(scores.map((score, at) => [candidates[at]!.entry.revision, score]));
-      return { logits: byRevision(logits), grades: byRevision(grades) };
+      const best =
+        logits && readings.map((each) => Math.max(...logits.splice(0, each.passages.length)));
+      return { logits: byRevision(best), grades: byRevision(grades) };
     },
   };
 }

@@ -3,8 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { getContainer } from '../../../core/containers/containers.js';
 import type { Preview } from '../../../core/entries/previews.js';
 import { getSearchState } from '../indexing/search-state.js';
-import { comparedText, SIMILAR, type Neighbour } from '../ranking/similar.js';
+import { comparedText } from '../ranking/shared-terms.js';
+import { SIMILAR, type Neighbour } from '../ranking/similar.js';
 import { documentTerms } from '../text/analyzer.js';
+import { withSpacedNames } from '../text/camel-case.js';
 import type { IndexDependencies } from './find-hits.js';
 import { loadInOrder } from './hit-entries.js';
 import { nearestEntries, storedVectors, type NearEntry } from './nearest-entries.js';
@@ -45,7 +47,7 @@ export function createWriteNeighbours(
     const key = `${model} ${entry.container_id} ${entry.revision}`;
     let vector = vectors.get(key);
     if (!vector) {
-      vector = models.embedQuery(model, comparedText(entry), entry.container_id);
+      vector = models.embedQuery(model, withSpacedNames(comparedText(entry)), entry.container_id);
       vectors.set(key, vector);
       vector.catch(() => vectors.delete(key));
     }

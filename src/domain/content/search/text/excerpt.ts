@@ -2,8 +2,6 @@ import { truncateToBytes } from '../../../../adapters/models/split-text.js';
 import { sumBy } from '../../../../common/collections.js';
 import { documentTerms } from './analyzer.js';
 
-/** How much of an entry a search analyzes. JSON is not chunked, so an entry can be far longer. */
-export const MAX_ANALYZED_CHARACTERS = 16_000;
 const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/;
 
 interface Sentence {
@@ -34,7 +32,7 @@ export function excerptOf(
   size: number,
 ): string {
   if (Buffer.byteLength(truncateToBytes(text, size * 2)) <= size) return text;
-  const sentences = sentencesOf(text.slice(0, MAX_ANALYZED_CHARACTERS), size);
+  const sentences = sentencesOf(text, size);
   const weights = new Map(queryTerms);
   const scoreOf = ({ terms }: Sentence): number =>
     sumBy([...terms.keys()], (term) => weights.get(term) ?? 0);

@@ -167,9 +167,21 @@ function periodsOf({ year, month, day }: NamedDate, years: number[]): Period[] {
     .filter(({ after }) => new Date(after).getUTCMonth() === month);
 }
 
-/** The days and months that a text names. One without a year is taken in each of `years`. */
-export function datesIn(text: string, languages: string[], years: number[]): Period[] {
-  return namedDates(text, vocabularyOf(languages)).flatMap((date) => periodsOf(date, years));
+function relativePeriods(folded: string, { relatives }: Vocabulary, now: Date): Period[] {
+  return relatives
+    .filter(({ pattern }) => pattern.test(folded))
+    .map(({ unit, offset }) => relativePeriod(unit, offset, now));
+}
+
+/** The periods that a text names. "Yesterday", and a date without a year, count from `writtenAt`. */
+export function datesIn(text: string, languages: string[], writtenAt: Date): Period[] {
+  const vocabulary = vocabularyOf(languages);
+  return [
+    ...namedDates(text, vocabulary).flatMap((date) =>
+      periodsOf(date, [writtenAt.getUTCFullYear()]),
+    ),
+    ...relativePeriods(fold(text), vocabulary, writtenAt),
+  ];
 }
 
 /** Whether a text names the year, alone or in a date. */
@@ -192,9 +204,7 @@ export function datesInQuery(query: string, languages: string[], now: Date): Que
   const dates = namedDates(query, vocabulary);
   const periods = [
     ...dates.flatMap((date) => periodsOf(date, years)),
-    ...vocabulary.relatives
-      .filter(({ pattern }) => pattern.test(folded))
-      .map(({ unit, offset }) => relativePeriod(unit, offset, now)),
+    ...relativePeriods(folded, vocabulary, now),
   ];
   if (periods.length === 0 && year !== undefined) periods.push(span(year));
   const hasBegun = ({ after }: Period): boolean => after <= now.getTime();

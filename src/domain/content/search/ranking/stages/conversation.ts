@@ -1,11 +1,16 @@
 // Stages for conversations: notes that share a source, usually written as "Name: text".
-import { groupBy, indexBy } from '../../../../../common/collections.js';
+import { indexBy, sumBy } from '../../../../../common/collections.js';
 import { isDefaultSource } from '../../../../core/entries/default-source.js';
 import type { Preview } from '../../../../core/entries/previews.js';
-import { analyzeQuery } from '../../text/analyzer.js';
-import { questionsIn, speakerOf } from '../../text/turns.js';
-import { withComponent, type Candidate, type Candidates } from '../candidate.js';
-import type { Signals } from '../signals.js';
+import { asksForTime, tellsTime } from '../../text/time-words.js';
+import { endsWithQuestion, questionsIn, speakerOf } from '../../text/turns.js';
+import {
+  MAX_SCANNED_CHARACTERS,
+  withComponent,
+  type Candidate,
+  type Candidates,
+} from '../candidate.js';
+import type { Hits, Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
 import { createFusion } from './fusion.js';
 
@@ -41,30 +46,81 @@ interface Hit {
   margin: number;
 }
 
-/** By revision: what each turn gains from the hits beside it, and the questions that it follows. */
-function adjacencyBoosts(
+/** What a turn gains from the hits beside it. */
+interface Context {
+  boost: number;
+  /** The query's terms that those hits have. */
+  terms: readonly string[];
+}
+
+/** By revision, the context of each turn beside a hit. */
+function contextsOf(
   hits: Hit[],
   turns: ReadonlyMap<number, Candidate>,
   { conversation }: Signals,
   weights: RankingWeights,
-): { boosts: Map<number, number>; questions: Map<number, string | undefined> } {
-  const boosts = new Map<number, number>();
-  const questions = new Map<number, string | undefined>();
+): Map<number, Context> {
+  const contexts = new Map<number, Context>();
   for (const { entry: hit, margin } of hits) {
     for (const [position, weight] of BOOST_BY_POSITION) {
       const turn = turns.get(conversation.neighbours.get(hit.revision)?.[position] ?? -1)?.entry;
       if (!turn || !mayBeTurn(turn, weights) || !inSameSession(hit, turn, weights)) continue;
-      if (position === 'previous') questions.set(hit.revision, questionsIn(turn.content));
-      if (position === 'next') questions.set(turn.revision, questionsIn(hit.content));
-      const speakerFactor = hasSpeaker(hit) && hasSpeaker(turn) ? 1 : weights.noSpeakerFactor;
-      const reply = position === 'next' && questions.get(turn.revision) ? weights.replyBoost : 0;
-      const soFar = boosts.get(turn.revision) ?? 0;
+      const isDialogue = hasSpeaker(hit) && hasSpeaker(turn);
+      const speakerFactor = isDialogue ? 1 : weights.noSpeakerFactor;
+      const reply = position === 'next' && questionsIn(hit.content) ? weights.replyBoost : 0;
+      const soFar = contexts.get(turn.revision);
       const repeatFactor = soFar ? weights.repeatedBoostFactor : 1;
       const boost = repeatFactor * (speakerFactor * weights[weight] + reply) * margin;
-      boosts.set(turn.revision, soFar + boost);
+      const terms = (isDialogue && conversation.terms.get(hit.revision)) || [];
+      contexts.set(turn.revision, {
+        boost: (soFar?.boost ?? 0) + boost,
+        terms: [...(soFar?.terms ?? []), ...terms],
+      });
     }
   }
-  return { boosts, questions };
+  return contexts;
+}
+
+/** By revision, what each turn among the hits and beside them replies to. */
+function precedingTexts(
+  hits: Hit[],
+  turns: ReadonlyMap<number, Candidate>,
+  { conversation }: Signals,
+  weights: RankingWeights,
+): Map<number, string | undefined> {
+  const texts = new Map<number, string | undefined>();
+  for (const { entry: hit } of hits) {
+    const { previous, next, secondNext } = conversation.neighbours.get(hit.revision) ?? {};
+    const run = [previous, hit.revision, next, secondNext].map((at) => turns.get(at ?? -1)?.entry);
+    run.slice(1).forEach((turn, at) => {
+      const before = run[at];
+      if (!turn || !before || !inSameSession(before, turn, weights)) return;
+      if (!mayBeTurn(before, weights) || !mayBeTurn(turn, weights)) return;
+      const text = before.content.slice(-weights.previousTurnLength).toWellFormed();
+      texts.set(turn.revision, hasSpeaker(before) && hasSpeaker(turn) ? text : questionsIn(text));
+    });
+  }
+  return texts;
+}
+
+/** The weight of the query's terms that only a turn's context has, as a share of the best hit's. */
+function termsGained(
+  revision: number,
+  { terms }: Context,
+  { conversation, hits }: Signals,
+  best: number,
+): number {
+  const own = conversation.terms.get(revision) ?? [];
+  return (
+    weightOfTerms(
+      [...new Set(terms)].filter((term) => !own.includes(term)),
+      hits,
+    ) / best
+  );
+}
+
+function weightOfTerms(terms: readonly string[], { matchedTerms }: Hits): number {
+  return sumBy(terms, (term) => matchedTerms.get(term) ?? 0);
 }
 
 /**
@@ -88,33 +144,49 @@ export function boostNeighbours(
     .filter(({ revision }) => !turns.has(revision))
     .map((entry) => ({ entry, ...scoresOf(entry.revision) }));
   for (const turn of added) turns.set(turn.entry.revision, turn);
-  const { boosts, questions } = adjacencyBoosts(hits, turns, signals, weights);
+  const contexts = contextsOf(hits, turns, signals, weights);
+  const preceding = precedingTexts(hits, turns, signals, weights);
+  const mostTerms =
+    Math.max(
+      0,
+      ...[...signals.conversation.terms.values()].map((terms) =>
+        weightOfTerms(terms, signals.hits),
+      ),
+    ) || 1;
 
-  return [...candidates, ...added.filter(({ entry }) => boosts.get(entry.revision))].map((turn) => {
-    const { entry } = turn;
+  function boostOf({ entry, components }: Candidate): number {
+    const context = contexts.get(entry.revision);
     const best = hasSpeaker(entry) && hits.find((hit) => inSameSession(hit.entry, entry, weights));
-    const adjacent = boosts.get(entry.revision);
-    const boost = best ? (adjacent ?? 0) + weights.sessionBoost * best.margin : adjacent;
-    const reply = { ...turn, repliesTo: questions.get(entry.revision) };
-    return boost === undefined ? reply : withComponent(reply, 'neighbours', boost);
+    // Only what a turn lacks is made up for, so a note that stands alone competes on equal terms.
+    const lag = best ? Math.max(0, best.margin - (components.fused - floor)) : 0;
+    const gained = context ? termsGained(entry.revision, context, signals, mostTerms) : 0;
+    return (context?.boost ?? 0) + weights.contextTermsBoost * gained + weights.sessionBoost * lag;
+  }
+
+  return [...candidates, ...added].flatMap((turn, at) => {
+    const { revision } = turn.entry;
+    const boost = boostOf(turn);
+    if (at >= candidates.length && !(boost && contexts.has(revision))) return [];
+    const reply = { ...turn, repliesTo: preceding.get(revision) };
+    return boost === 0 ? reply : withComponent(reply, 'neighbours', boost);
   });
 }
 
-/**
- * Boosts the turns of a speaker whom the query names, since people mostly talk about themselves.
- */
-export function boostSpeakers(
+/** Favours the turns that are likelier to hold an answer, whatever their subject. */
+export function boostAnswers(
   candidates: Candidates,
   { query }: Signals,
   weights: RankingWeights,
 ): Candidates {
-  const boosted = new Set<Candidate>();
-  for (const [speaker, turns] of groupBy(candidates, ({ entry }) => speakerOf(entry.content))) {
-    if (speaker === undefined || turns.length < weights.minSpeakerTurns) continue;
-    const [name = ''] = analyzeQuery(speaker, weights).terms.keys();
-    if (query.terms.has(name)) for (const turn of turns) boosted.add(turn);
-  }
-  return candidates.map((turn) =>
-    boosted.has(turn) ? withComponent(turn, 'speaker', weights.speakerBoost) : turn,
-  );
+  const wantsTime = asksForTime(query.head);
+  return candidates.map((turn) => {
+    const { entry } = turn;
+    if (!mayBeTurn(entry, weights) || !hasSpeaker(entry)) return turn;
+    const text = entry.content.slice(0, MAX_SCANNED_CHARACTERS);
+    const boost =
+      (wantsTime && tellsTime(text) ? weights.timeBoost : 0) -
+      (endsWithQuestion(entry.content) ? weights.questionPenalty : 0) -
+      weights.brevityPenalty * Math.max(0, 1 - text.length / weights.fullTurnLength);
+    return boost === 0 ? turn : withComponent(turn, 'answer', boost);
+  });
 }

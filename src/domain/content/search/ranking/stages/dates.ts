@@ -1,12 +1,10 @@
 import { DAY } from '../../../../../common/time.js';
 import type { Preview } from '../../../../core/entries/previews.js';
 import { datesIn, namesYear, type Period } from '../../text/named-dates.js';
-import { withComponent, type Candidates } from '../candidate.js';
+import { MAX_SCANNED_CHARACTERS, withComponent, type Candidates } from '../candidate.js';
 import type { Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
 
-/** How much of an entry is scanned for dates. */
-const MAX_SCANNED_CHARACTERS = 2000;
 const MAX_MONTH_LENGTH = 31 * DAY;
 
 function yearOf(time: number): number {
@@ -41,7 +39,7 @@ export function boostPeriods(
       // year.
       return hasEntryInPeriod && namesYear(text, yearOf(likeliest.after), language.codes);
     }
-    return datesIn(text, language.codes, [yearOf(created_at)]).some((named) =>
+    return datesIn(text, language.codes, new Date(created_at)).some((named) =>
       periods.some(({ after, before }) => named.after >= after && named.before <= before),
     );
   };
