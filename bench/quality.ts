@@ -1,11 +1,12 @@
 // Measures retrieval through the public API, on sets in BEIR layout and on folders of stories.
 // npm run bench:quality -- FOLDER [SET…] [--group NAME]… [--queries N] [--stages] [--no-analysis]
-//   [--tokens]
+//   [--tokens] [--fit CACHE [--weight NAME=VALUE]…]
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { groupBy } from '#dist/common/collections.js';
 import { Stowage } from '../test/support/stowage.js';
+import { crossValidate } from './fit/cross-validate.js';
 import { loadCollection, readCollections } from './quality/beir.js';
 import { readStories, scoreStory, summarizeTrials } from './quality/memory.js';
 import { meanOf, sampleOf, scoreCollection, scoreStages, summarize } from './quality/score.js';
@@ -14,6 +15,8 @@ import { measureTokens, TOKENIZER } from './quality/tokens.js';
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
+    fit: { type: 'string' },
+    weight: { type: 'string', multiple: true, default: [] },
     group: { type: 'string', multiple: true },
     queries: { type: 'string' },
     stages: { type: 'boolean' },
@@ -40,6 +43,18 @@ const storySets = sets
 const passedOn = Object.entries(process.env).filter(([name]) =>
   /^(QDRANT_|STOWAGE_(EMBEDDING|RERANKING|LLM)_)/.test(name),
 );
+if (values.fit) {
+  const overrides = values.weight
+    .map((pair) => pair.split('='))
+    .map(([name, text]) => [name, +text]);
+  await crossValidate(loaded, {
+    cacheFolder: resolve(values.fit),
+    maxQueries: Number(values.queries ?? Infinity),
+    env: Object.fromEntries(passedOn),
+    overrides: Object.fromEntries(overrides),
+  });
+  process.exit(0);
+}
 const stowage = await Stowage.start(Object.fromEntries(passedOn));
 const analysis = values['no-analysis'] ? { cadence: 'manual' } : {};
 const table = {};

@@ -12,9 +12,9 @@ export interface Outcome {
   milliseconds: number;
 }
 
-export function judge(documentIds: string[], { relevant }: BeirQuery) {
-  const grades = [...new Set(documentIds)].slice(0, CUTOFF).map((id) => relevant.get(id) ?? 0);
-  const ideal = [...relevant.values()].toSorted((a, b) => b - a).slice(0, CUTOFF);
+export function judge(documentIds: string[], { relevant }: BeirQuery, depth = CUTOFF) {
+  const grades = [...new Set(documentIds)].slice(0, depth).map((id) => relevant.get(id) ?? 0);
+  const ideal = [...relevant.values()].toSorted((a, b) => b - a).slice(0, depth);
   const gain = (list) => list.reduce((sum, grade, rank) => sum + grade / Math.log2(rank + 2), 0);
   return {
     recall: grades.filter(Boolean).length / relevant.size,
@@ -23,7 +23,7 @@ export function judge(documentIds: string[], { relevant }: BeirQuery) {
 }
 
 /** Maps a match to its document by its text, which is the whole document or a chunk of it. */
-function documentFinder({ documents }: Collection): (match) => string {
+export function documentFinder({ documents }: Collection): (match) => string {
   const known = new Map(documents.map(({ id, write }) => [write.content, id]));
   return ({ content }) => {
     if (!known.has(content)) {
@@ -31,6 +31,10 @@ function documentFinder({ documents }: Collection): (match) => string {
     }
     return known.get(content);
   };
+}
+
+export function limitFor({ isConversation }: Collection): number {
+  return isConversation ? CUTOFF : MATCHES_FOR_DOCUMENTS;
 }
 
 /** At most `count` queries, evenly spread. */
@@ -45,7 +49,7 @@ export async function scoreCollection(
   queries = collection.queries,
 ): Promise<Outcome[]> {
   const documentOf = documentFinder(collection);
-  const limit = collection.isConversation ? CUTOFF : MATCHES_FOR_DOCUMENTS;
+  const limit = limitFor(collection);
   const outcomes: Outcome[] = [];
   for (const query of queries) {
     const start = performance.now();
@@ -65,6 +69,7 @@ const STAGES = {
       'fused',
       'neighbours',
       'speaker',
+      'answer',
       'date',
       'reranker',
       'languageModel',
