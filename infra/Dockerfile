@@ -17,6 +17,7 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/bin bin
 COPY --from=build /app/dist dist
+COPY --from=build /app/models/names/head.safetensors models/names/
 COPY --from=build /app/models/pairs/delta.safetensors models/pairs/
 ENV NODE_ENV=production STOWAGE_DATA=/data STOWAGE_CACHE=/cache STOWAGE_HOST=0.0.0.0
 USER node

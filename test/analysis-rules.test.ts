@@ -94,9 +94,12 @@ describe('the rules of analysis', () => {
       ['Dr. José Núñez', 'jose nunez'],
       ['The Acme Corp.', 'ACME, Inc'],
       ['U.S.', 'United States'],
+      ['Wi-Fi', 'WIFI'],
+      ['iPhone 15', 'iphone15'],
     ];
     for (const [a, b] of same) assert.equal(keyOf(a), keyOf(b));
     assert.notEqual(keyOf('C++'), keyOf('C#'));
+    assert.notEqual(keyOf('Claude 3.5'), keyOf('Claude 35'));
   });
 });
 
@@ -129,7 +132,7 @@ describe('the pair model', () => {
 describe('a tagged span', () => {
   it('is not a name if the database could not store it', async () => {
     const texts = ['Ada Quill', 'Ada\0Quill', 'Ada\ud800Quill', 'Ada Quill '.repeat(300)];
-    const whole = { start: 0, label: 'PER', confidence: 1, labelConfidence: 1 };
+    const whole = { start: 0, labels: { PER: 1 } };
     const findEntitySpans = async (all) => all.map(({ length }) => [{ ...whole, end: length }]);
     const findings = await findEntitiesLocally({ findEntitySpans }, texts, {});
     assert.deepEqual(

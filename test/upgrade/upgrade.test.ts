@@ -288,6 +288,15 @@ for (const version of readdirSync(SETS)) {
         const imported = await filled(owner, (await importArchive(owner, archive)).body.data);
         assertKept(await contentOf(imported), facts.content);
       });
+
+      it('joins new mentions to the entities that it had', async () => {
+        const ada = async () =>
+          (await analysisOf(library)).entities.filter(({ name }) => name.startsWith('Ada'));
+        const [known] = await ada();
+        await library.write('Ada Quill likes tea.');
+        await library.analyze();
+        assert.deepEqual(await ada(), [{ ...known, mentions: known.mentions + 1 }]);
+      });
     });
 
     if (DATABASE === 'sqlite') {

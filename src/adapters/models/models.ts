@@ -28,11 +28,8 @@ export interface BackgroundWork {
 export interface EntitySpan {
   start: number;
   end: number;
-  /** The model's own label, such as `PER`. */
-  label: string;
-  /** The probability that it is an entity at all. `labelConfidence` is that of this label. */
-  confidence: number;
-  labelConfidence: number;
+  /** The probability of each of the model's labels, such as `PER`. The rest is that of no name. */
+  labels: Record<string, number>;
 }
 
 /** The probability of each way in which a later note may bear on an earlier one. */

@@ -8,7 +8,8 @@ import type { PairScores, TextPair } from '../models.js';
 import type { ClassifierTask } from '../prepared-model.js';
 import { truncateToBytes } from '../split-text.js';
 import { ModelStore } from '../store/model-store.js';
-import { isKnownLanguage, decodeEntities, wordWindows } from './tagging.js';
+import { decodeEntities } from './entity-spans.js';
+import { isKnownLanguage, wordWindows } from './tagging.js';
 
 interface Input<Item> {
   cacheFolder: string;
@@ -66,9 +67,7 @@ const handlers = {
     const work = { model, sequences, containerId, signal };
     const outputs = await scheduler.run({ priority: 'background', ...work });
     return windows.map((textWindows, item) =>
-      textWindows.flatMap(({ words }, window) =>
-        decodeEntities(words, outputs[item]![window]!, text.labels!),
-      ),
+      textWindows.flatMap((window, i) => decodeEntities(window, outputs[item]![i]!, text.labels!)),
     );
   },
 

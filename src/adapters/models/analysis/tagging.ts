@@ -1,6 +1,4 @@
-import { sumBy } from '../../../common/collections.js';
 import type { TextModel } from '../inference/text-model.js';
-import type { EntitySpan } from '../models.js';
 
 /** Matches a word as BERT's tokenizers do: a run of letters and digits, or one punctuation mark. */
 const WORD = /[\p{L}\p{M}\p{N}]+|\S/gu;
@@ -8,14 +6,13 @@ const PLAIN_WORD = /(?<=^|\s)\p{Ll}{4,9}(?=[\s.,]|$)/gu;
 const SAMPLED_WORDS = 40;
 /** Past this many tokens, a window ends at the next sentence boundary. */
 const TARGET_WINDOW_TOKENS = 64;
-/** Only a word's first token is labelled, so a long word is truncated. */
+/** A word's first tokens decide its label, so a long word is truncated. */
 const MAX_TOKENS_PER_WORD = 8;
-const OUTSIDE = 'O';
 
 export interface Word {
   start: number;
   end: number;
-  /** The position of its first token, whose label is the word's. */
+  /** The position of its first token. */
   token: number;
 }
 
@@ -55,46 +52,4 @@ export function wordWindows(model: TextModel, text: string): WordWindow[] {
   }
   for (const { ids } of windows) ids.push(model.endToken);
   return windows;
-}
-
-/** Decodes BIO tags into entity spans. `probabilities` has a row of `tags` for each token. */
-export function decodeEntities(
-  words: Word[],
-  probabilities: Float32Array,
-  tags: string[],
-): EntitySpan[] {
-  const labelOf = (tag: string): string => tag.replace(/^[BI]-/, '');
-  const likelihood = ({ token }: Word, isWanted: (tag: string) => boolean): number =>
-    sumBy([...tags.keys()], (i) =>
-      isWanted(tags[i]!) ? probabilities[token * tags.length + i]! : 0,
-    );
-  const mean = (name: Word[], isWanted: (tag: string) => boolean): number =>
-    sumBy(name, (word) => likelihood(word, isWanted)) / name.length;
-
-  const names: Word[][] = [];
-  let previous: Word | undefined;
-  for (const word of words) {
-    if (likelihood(word, (tag) => tag === OUTSIDE) > 0.5) {
-      previous = undefined;
-      continue;
-    }
-    const begins = likelihood(word, (tag) => tag.startsWith('B-'));
-    const continues = likelihood(word, (tag) => tag.startsWith('I-'));
-    if (previous && (previous.end === word.start || continues > begins)) names.at(-1)!.push(word);
-    else names.push([word]);
-    previous = word;
-  }
-
-  const labels = [...new Set(tags.filter((tag) => tag !== OUTSIDE).map(labelOf))];
-  return names.map((name) => {
-    const shares = labels.map((label) => mean(name, (tag) => labelOf(tag) === label));
-    const labelConfidence = Math.max(...shares);
-    return {
-      start: name[0]!.start,
-      end: name.at(-1)!.end,
-      label: labels[shares.indexOf(labelConfidence)]!,
-      confidence: mean(name, (tag) => tag !== OUTSIDE),
-      labelConfidence,
-    };
-  });
 }

@@ -2,6 +2,7 @@ import type { Architecture } from './model-files.js';
 import type { OnnxGraph } from './onnx-graph.js';
 import { quantizeRows, transpose } from './quantize.js';
 import type { Checkpoint, Weights } from './safetensors.js';
+import { TYPE_HEAD_LAYERS } from './type-head.js';
 
 /** Without VNNI, x86 adds pairs of byte products in 16 bits: 2 × 255 × 64 just fits. */
 const WEIGHT_LIMIT = 64;
@@ -10,6 +11,8 @@ export const OMITTED = '';
 
 /** Adds a BERT or RoBERTa checkpoint to a graph. A method returns the name of the value it adds. */
 export class Bert {
+  readonly #layerOutputs: string[] = [];
+
   constructor(
     protected readonly graph: OnnxGraph,
     protected readonly checkpoint: Checkpoint,
@@ -30,12 +33,24 @@ export class Bert {
         return this.floatLinear(output, this.graph.apply('Tanh', [pooled]));
       }
       case 'tags':
-        return this.probabilities('classifier', await this.encoder('every token'));
+        return this.tags();
       case 'classes': {
         const pooled = await this.floatLinear('pooler.dense', await this.encoder('first token'));
         return this.probabilities('classifier', this.graph.apply('com.microsoft:Gelu', [pooled]));
       }
     }
+  }
+
+  /** Each token's tags, followed by the type head's labels if the checkpoint has that head. */
+  private async tags(): Promise<string> {
+    const { graph } = this;
+    const tags = await this.probabilities('classifier', await this.encoder('every token'));
+    if (!this.checkpoint.has('types.dense.weight')) return tags;
+    const read = TYPE_HEAD_LAYERS.map((layer) => this.#layerOutputs[layer - 1]!);
+    const dense = await this.floatLinear('types.dense', graph.apply('Concat', read, { axis: 2n }));
+    const activated = graph.apply('com.microsoft:Gelu', [dense]);
+    const types = await this.probabilities('types.classifier', activated);
+    return graph.apply('Concat', [tags, types], { axis: 2n });
   }
 
   private async probabilities(name: string, input: string): Promise<string> {
@@ -49,6 +64,7 @@ export class Bert {
       const firstOnly = wanted === 'first token' && layer === layers - 1;
       const rows = firstOnly ? this.firstRow(hidden) : hidden;
       hidden = await this.layer(`encoder.layer.${layer}`, rows, hidden);
+      this.#layerOutputs.push(hidden);
     }
     return hidden;
   }

@@ -13,6 +13,7 @@ import { readModelConfig } from './model-config.js';
 import { CHECKPOINT, folderSource, type ModelSource } from './model-source.js';
 import { openPairCheckpoint, pairDeltaBytes } from './pair-delta.js';
 import { openCheckpoint } from './safetensors.js';
+import { openTaggerCheckpoint, typeHeadBytes } from './type-head.js';
 import { wordPieceTokenizer } from './word-pieces.js';
 
 /** Part of every id. Raise it with any change to graphs or pieces that changes a vector. */
@@ -21,6 +22,10 @@ const ID = /^(?<name>.+)@(?<commit>[0-9a-f]{40})#(?<buildVersion>int8\.\d+)$/;
 const HUB_NAME = /^(?<name>\w[\w.-]*(\/\w[\w.-]*)?)(@(?<revision>.+))?$/;
 const COMMIT = /^[0-9a-f]{40}$/;
 const MODEL_FOLDER = /^(embedding|reranking|tagging|pairs)-/;
+const CHECKPOINT_OPENERS: Partial<Record<Task, typeof openCheckpoint>> = {
+  tagging: openTaggerCheckpoint,
+  pairs: openPairCheckpoint,
+};
 
 /**
  * Replaces a file unless it is already identical, since Windows cannot replace one that is loaded.
@@ -128,7 +133,7 @@ export class ModelStore {
       const tokenizer =
         (await source.read('tokenizer.json')) ?? (await wordPieceTokenizer(source.read));
       if (!tokenizer) throw new Error('it has no tokenizer.json');
-      const open = task === 'pairs' ? openPairCheckpoint : openCheckpoint;
+      const open = CHECKPOINT_OPENERS[task] ?? openCheckpoint;
       await this.#publish(folder, async (draft, scratch) => {
         const fetchFile = (file: string): Promise<string> => source.fetch(file, scratch);
         if ('file' in architecture) {
@@ -183,8 +188,9 @@ export class ModelStore {
   #pathOf(id: string, kind: Task | 'commit'): string {
     const label = basename(id.slice(0, id.lastIndexOf('@')));
     const hash = createHash('sha256').update(id);
-    // A release with another delta must not find the graph of this one.
+    // A release with another delta or head must not find the graph of this one.
     if (kind === 'pairs') hash.update(pairDeltaBytes());
+    if (kind === 'tagging') hash.update(typeHeadBytes());
     return join(this.#root, `${kind}-${label}-${hash.digest('hex').slice(0, 16)}`);
   }
 }

@@ -46,7 +46,7 @@ function Explorer({ entities }: { entities: EntitySummary[] }): ReactNode {
       ) : (
         <Panel>
           <Empty icon={Waypoints} title="No entities yet">
-            Analysis finds the people, organizations and places that your entries mention.
+            Analysis finds the people, organizations, places and products that your entries mention.
           </Empty>
         </Panel>
       )}

@@ -83,7 +83,7 @@ export function Analysis(): ReactNode {
       <ManagedNotice />
       <SettingSwitch
         label="Entity graph"
-        description="Finds the people, organizations and places that entries mention."
+        description="Finds the people, organizations, places and products that entries mention."
         disabled={agentId !== null}
         isOn={analysis.entityGraph}
         settingsFor={(entityGraph) => ({ analysis: { entityGraph } })}

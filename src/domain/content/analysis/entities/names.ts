@@ -1,10 +1,12 @@
 export const PERSON = 'Person';
 export const ORGANIZATION = 'Organization';
+/** Software, technologies, devices and other things that are made and used. */
+export const PRODUCT = 'Product';
 /** Events, works and the like. */
 export const THING = 'Thing';
 
 /** One name often stands for both a company and what it makes. */
-const BRAND_TYPES = [ORGANIZATION, 'Product', THING];
+const BRAND_TYPES = [ORGANIZATION, PRODUCT, THING];
 
 /** PostgreSQL cannot store a NUL or index a long key, so such a name would fail every pass. */
 export const STORABLE_NAME = /^\P{C}{1,100}$/u;
