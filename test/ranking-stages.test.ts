@@ -46,6 +46,7 @@ function signalsOf(text, notes) {
     content,
     source,
     created_at: (time += hoursLater * HOUR),
+    utc_offset: at % 3 === 0 ? -480 : 0,
     duplicate_key: isDuplicate ? 'shared' : `key-${at}`,
   }));
   const scores = (name) =>

@@ -27,23 +27,32 @@ export const jsonObject: z.ZodType<JsonObject, JsonObject> = z
   .custom<JsonObject>(isJsonObject, 'must be an object')
   .meta({ type: 'object' });
 
-/** Epoch milliseconds. A date alone is midnight, and a time without a zone is UTC. */
-export function parseIsoTime(text: string): number | undefined {
-  const [, date = '', time = '00:00', zone = 'Z'] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(
-      text.trim(),
-    ) ?? [];
-  const moment = Date.parse(`${date}T${time}${zone.toUpperCase()}`);
-  return z.regexes.date.test(date) && !Number.isNaN(moment) ? moment : undefined;
+const ISO_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
+
+/** `time` is in epoch milliseconds, and `utcOffset` in minutes. */
+function parseZonedTime(text: string): { time: number; utcOffset: number } | undefined {
+  const [, date = '', clock = '00:00', zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
+  const time = Date.parse(`${date}T${clock}${zone.toUpperCase()}`);
+  if (!z.regexes.date.test(date) || Number.isNaN(time)) return undefined;
+  return { time, utcOffset: (Date.parse(`${date}T${clock}Z`) - time) / 60_000 };
 }
 
-export const isoTimestamp = z.string().transform((text, context) => {
-  const moment = parseIsoTime(text);
+/** Epoch milliseconds. A date alone is midnight, and a time without a zone is UTC. */
+export function parseIsoTime(text: string): number | undefined {
+  return parseZonedTime(text)?.time;
+}
+
+/** A time that keeps its offset from UTC. */
+export const zonedTimestamp = z.string().transform((text, context) => {
+  const moment = parseZonedTime(text);
   if (moment !== undefined) return moment;
   const message = 'must be an ISO 8601 date or time, such as 2026-10-03T09:15:00Z';
   context.addIssue({ code: 'custom', message, input: text });
   return z.NEVER;
 });
+
+export const isoTimestamp = zonedTimestamp.transform(({ time }) => time);
 
 /** The size in UTF-8. */
 export function byteLength(text: string): number {

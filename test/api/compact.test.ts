@@ -22,7 +22,7 @@ describe('compact results', () => {
     container = await manual();
     ids = [
       await container.write('The launch is on the 12th.', {
-        occurredAt: '2025-03-01',
+        occurredAt: '2025-03-01T23:30:00-08:00',
         source: 'chat:1',
       }),
       await container.write('Our cat sleeps on the radiator.', {

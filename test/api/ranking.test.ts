@@ -206,6 +206,45 @@ describe('ranking', () => {
     });
   });
 
+  describe("by the writer's time zone", () => {
+    const LATE = '2024-05-08T23:30:00.000-08:00';
+    let container;
+    before(async () => {
+      container = await containerWith([
+        { content: 'Dinner was ramen.', occurredAt: LATE, key: 'late' },
+        { content: 'Dinner was tacos.', occurredAt: '2024-05-08T03:00:00+09:00' },
+        { content: 'Dinner was pizza.', occurredAt: '2024-05-07T19:00:00-08:00' },
+        { content: 'Dinner was curry.', occurredAt: '2024-05-09T19:00:00Z' },
+        { content: 'Dinner yesterday was stew.', occurredAt: '2024-05-09T23:00:00-08:00' },
+      ]);
+    });
+
+    const ofTheDay = async (query, options = {}) => {
+      const matches = await container.search(query, { explain: true, ...options });
+      const boosts = matches.map((match) => match._meta.wire.ranking.parts.date ?? 0);
+      const best = matches.filter((_, at) => boosts[at] === Math.max(...boosts));
+      return contents(best)
+        .map((text) => /was (\w+)/.exec(text)[1])
+        .sort();
+    };
+
+    it('boosts the entries of the day that the query names', async () =>
+      assert.deepEqual(await ofTheDay('dinner on 8 May 2024'), ['ramen', 'stew', 'tacos']));
+
+    it('counts "today" by each writer\'s clock', async () =>
+      assert.deepEqual(await ofTheDay('dinner today', { asOf: '2024-05-09T07:45:00Z' }), [
+        'ramen',
+      ]));
+
+    it('shows the offset, also after a partial update', async () => {
+      await container.tool('write', { key: 'late', update: true, tags: ['food'] });
+      const [{ provenance }] = await container.search('ramen');
+      assert.equal(provenance.occurredAt, LATE);
+      assert.equal(provenance.ingestedAt, '2024-05-09T07:30:00.000Z');
+      assert.equal((await container.search('curry'))[0].provenance.occurredAt, undefined);
+    });
+  });
+
   describe('in a conversation', () => {
     const ANSWER = 'Ben: Biscuit, after the colour.';
     const TURNS = [

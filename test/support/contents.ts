@@ -11,7 +11,10 @@ export async function fill(container) {
   });
   await container.write('The kiln is behind the barn.', { occurredAt: '2020-01-01' });
   await container.write('Evening crossing', { object: 'Sailings', fields: { fare: 18.5 } });
-  const long = await container.write(document(40), { source: 'manual' });
+  const long = await container.write(document(40), {
+    source: 'manual',
+    occurredAt: '2021-06-01T23:30:00-08:00',
+  });
   const notes = await container.ingest('notes.md', `# Boats\n\n${document(20, 'boat')}`);
   const sales = await container.ingest('sales.csv', 'region,amount\nnorth,1\nsouth,20\neast,300\n');
   await container.ingest('data.gz', Buffer.from('1f8b08000000000000030000', 'hex'));

@@ -141,6 +141,8 @@ export interface EntryRow {
   /** The job that indexes this entry. */
   job_id: string | null;
   created_at: number;
+  /** In minutes: how far the writer's clock was ahead of UTC. */
+  utc_offset: number;
 }
 
 export interface EdgeRow {

@@ -5,6 +5,11 @@ import { shownScope } from '../scope.js';
 /** The keys of an entry's properties that Stowage sets itself. */
 export const SYSTEM_KEYS = ['_fields', '_compositeType', '_type', '_object'];
 
+export const zonedTime = z
+  .string()
+  .optional()
+  .describe('Its time with the UTC offset that it was written with, if that is not 0.');
+
 export const entry = z
   .object({
     id: z.string(),
@@ -15,6 +20,7 @@ export const entry = z
     tags: z.array(z.string()),
     properties: jsonObject,
     createdAt: z.number().describe('Epoch milliseconds.'),
+    occurredAt: zonedTime,
   })
   .meta({ id: 'Entry' });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isoTimestamp, jsonObject, label, offset, storableText } from '../fields.js';
 import { scopeArgument, shownScope } from '../scope.js';
 import { declareTool } from './declaration.js';
-import { direction, entrySummary } from './entries.js';
+import { direction, entrySummary, zonedTime } from './entries.js';
 import { fieldFilters, fieldName, fieldOrder } from './field-filters.js';
 import { locator } from './locator.js';
 
@@ -55,6 +55,7 @@ const match = z
       chunkSummary: z.string().optional(),
       ...locator.shape,
       ingestedAt: z.string(),
+      occurredAt: zonedTime,
       tags: z.array(z.string()),
       contentType: z.string(),
     }),

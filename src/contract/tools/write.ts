@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isoTimestamp, jsonObject, label, storableText, uuid } from '../fields.js';
+import { jsonObject, label, storableText, uuid, zonedTimestamp } from '../fields.js';
 import { scopeArgument } from '../scope.js';
 import { declareTool } from './declaration.js';
 import { edgeOrigin, entryKey, entrySummary } from './entries.js';
@@ -28,7 +28,9 @@ export const writeArguments = z.object({
   tags: z.array(label).max(100).optional().describe('Labels to filter by.'),
   metadata: jsonObject.optional().describe('Any keys and values; returned as "properties".'),
   source: label.optional().describe('Where this came from.'),
-  occurredAt: isoTimestamp.optional().describe('When it happened, in ISO 8601. Default: now.'),
+  occurredAt: zonedTimestamp
+    .optional()
+    .describe('When it happened, in ISO 8601 with your UTC offset. Default: now.'),
   object: objectName
     .optional()
     .describe('Makes the entry a record of this kind, which wire_query sees as a table.'),

@@ -1,10 +1,10 @@
 import { toolError } from '../../common/errors.js';
-import { isoTime } from '../../common/time.js';
 import type { ExploreResult } from '../../contract/tools/explore.js';
 import type { Locator } from '../../contract/tools/locator.js';
 import { findFile } from '../../domain/content/files/file-rows.js';
 import { getEntry, type Loader } from '../../domain/core/entries/entry-lookup.js';
 import { lastPlaceOf, readDocument } from '../../domain/core/entries/read-document.js';
+import { occurredAtOf } from '../../domain/core/entries/local-time.js';
 
 type ReadRequest = Parameters<typeof readDocument>[2];
 
@@ -49,7 +49,7 @@ export async function readDocumentById(
   return {
     id: entry.id,
     source: entry.source,
-    occurredAt: isoTime(entry.created_at),
+    occurredAt: occurredAtOf(entry),
     fileName: file?.name,
     lastPage,
     ...(await readDocument(loader, entry, request)),

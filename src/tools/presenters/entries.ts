@@ -14,6 +14,7 @@ import {
   tagsOf,
   type Parent,
 } from '../../domain/core/entries/entry-lookup.js';
+import { occurredAtOf, type Timed } from '../../domain/core/entries/local-time.js';
 
 type ChunkPosition = Omit<Match['provenance'], 'source' | 'ingestedAt' | 'tags' | 'contentType'>;
 
@@ -32,6 +33,11 @@ export function chunkPosition(entry: EntryRow, parents: Map<string, Parent>): Ch
 /** Empty for a shared entry. */
 export function scopeOf({ scope }: Pick<EntryRow, 'scope'>): Pick<Entry, 'scope'> {
   return scope === SHARED ? {} : { scope };
+}
+
+/** Empty for an entry that was written in UTC. */
+export function zonedTimeOf(entry: Timed): Pick<Entry, 'occurredAt'> {
+  return entry.utc_offset === 0 ? {} : { occurredAt: occurredAtOf(entry) };
 }
 
 export function compositeTypeOf(composite: Pick<EntryRow, 'file_id'>): 'file' | 'write' {
@@ -77,6 +83,7 @@ export async function presentEntries(db: Queryable, entries: EntryRow[]): Promis
       recordKeys(entry),
     ),
     createdAt: entry.created_at,
+    ...zonedTimeOf(entry),
   }));
 }
 

@@ -15,7 +15,7 @@ import { parentsOf, tagsOf } from '../../domain/core/entries/entry-lookup.js';
 import { countEdges } from '../../domain/core/entries/relationships.js';
 import { shortMetadataOf } from '../../domain/core/entries/short-metadata.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
-import { chunkPosition, scopeOf } from './entries.js';
+import { chunkPosition, scopeOf, zonedTimeOf } from './entries.js';
 import { presentSummary } from './summaries.js';
 
 type RecordSummary = Pick<Match, 'object' | 'fields' | 'fields_truncated'>;
@@ -105,6 +105,7 @@ export async function presentMatches(
       source: entry.source,
       ...chunkPosition(entry, parents),
       ingestedAt: isoTime(entry.created_at),
+      ...zonedTimeOf(entry),
       tags: tagsOf(entry),
       contentType: entry.content_type,
     },

@@ -7,7 +7,7 @@ import { recordDetails } from '../../domain/content/objects/record-details.js';
 import { tagsOf } from '../../domain/core/entries/entry-lookup.js';
 import type { LinkedPage } from '../../domain/core/entries/linked-entries.js';
 import type { Edge, EdgePage } from '../../domain/core/entries/relationships.js';
-import { scopeOf } from './entries.js';
+import { scopeOf, zonedTimeOf } from './entries.js';
 
 function presentEdges(edges: Edge[]): Relationships['from'] {
   return edges.map((edge) => ({
@@ -47,6 +47,7 @@ export async function presentLinked(
       ...(record && { object: record.object, fields: record.values }),
       tags: tagsOf(entry),
       createdAt: entry.created_at,
+      ...zonedTimeOf(entry),
       source: entry.source,
       ...scopeOf(entry),
     };

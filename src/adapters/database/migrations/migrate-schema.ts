@@ -18,6 +18,7 @@ import { containerState } from './015-container-state.js';
 import { rejectedEdges } from './016-rejected-edges.js';
 import { resultFormat } from './017-result-format.js';
 import { scopes } from './018-scopes.js';
+import { utcOffsets } from './019-utc-offsets.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -41,6 +42,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '016-rejected-edges': rejectedEdges,
   '017-result-format': resultFormat,
   '018-scopes': scopes,
+  '019-utc-offsets': utcOffsets,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

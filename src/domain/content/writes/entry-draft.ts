@@ -63,13 +63,13 @@ function updateOf(write: WriteArguments): EntryDraft['update'] {
   return { sent, fields: write.fields && JSON.stringify(write.fields) };
 }
 
-function check({ content, metadata = {}, occurredAt = 0, links = [] }: WriteArguments): void {
+function check({ content, metadata = {}, occurredAt, links = [] }: WriteArguments): void {
   if (typeof content === 'string' && content.trim() === '') {
     throw toolError('content must not be blank');
   }
   const systemKey = SYSTEM_KEYS.find((key) => Object.hasOwn(metadata, key));
   if (systemKey) throw toolError(`metadata must not use the system key ${systemKey}`);
-  if (occurredAt > Date.now() + ALLOWED_CLOCK_SKEW) {
+  if (occurredAt && occurredAt.time > Date.now() + ALLOWED_CLOCK_SKEW) {
     throw toolError('occurredAt must not be in the future');
   }
   const reserved = links.find((link) => isBuiltInEdgeType(link.type));
@@ -97,7 +97,8 @@ export function draftEntry(write: WriteArguments, defaultSource: string): EntryD
     scope: write.scope ?? SHARED,
     source: write.source || defaultSource.normalize(),
     tags: JSON.stringify(write.tags ?? []),
-    created_at: write.occurredAt ?? Date.now(),
+    created_at: write.occurredAt?.time ?? Date.now(),
+    utc_offset: write.occurredAt?.utcOffset,
   };
 
   const stored = isText ? content : JSON.stringify(content);

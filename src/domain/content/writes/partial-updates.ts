@@ -48,6 +48,7 @@ function merge(draft: EntryDraft, stored: Stored): EntryDraft {
     source: from('source').source,
     tags: from('tags').tags,
     created_at: from('occurredAt').created_at,
+    utc_offset: from('occurredAt').utc_offset,
   };
   const text = from('content');
   const entry = { ...text, ...inherited, properties: from('metadata').properties };

@@ -56,6 +56,7 @@ export const SHORT_COLUMNS = [
   'duplicate_key',
   'job_id',
   'created_at',
+  'utc_offset',
 ] as const;
 
 /**

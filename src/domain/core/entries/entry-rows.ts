@@ -100,6 +100,7 @@ export async function insertRows(change: Change, entries: NewEntry[]): Promise<E
     duplicate_key: keys[at]!,
     job_id: entry.job_id ?? null,
     created_at: entry.created_at,
+    utc_offset: entry.utc_offset ?? 0,
   }));
   await change.insertMany('entries', rows);
   for (const notes of toBatches(

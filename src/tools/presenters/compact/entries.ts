@@ -7,9 +7,10 @@ import type { writeTool } from '../../../contract/tools/write.js';
 import { entryLines, propertyFacts, related, type ShownEntry } from './entry-list.js';
 import { facts, inline } from './lines.js';
 
-function showEntry({ id, createdAt, content, source, scope, tags, properties }: Entry): ShownEntry {
+function showEntry(entry: Entry): ShownEntry {
+  const { id, createdAt, occurredAt, content, source, scope, tags, properties } = entry;
   const shown = { tags, ...propertyFacts(content, properties) };
-  return { id, time: createdAt, content, source, scope, facts: shown };
+  return { id, time: occurredAt ?? createdAt, content, source, scope, facts: shown };
 }
 
 function showLinked(linked: LinkedEntry): ShownEntry {
@@ -17,7 +18,7 @@ function showLinked(linked: LinkedEntry): ShownEntry {
   const record = propertyFacts(content, { _object: object, _fields: fields });
   return {
     id,
-    time: createdAt,
+    time: linked.occurredAt ?? createdAt,
     content,
     source,
     scope,

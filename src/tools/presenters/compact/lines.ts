@@ -32,7 +32,7 @@ export function facts(values: object): string[] {
   );
 }
 
-/** The day in UTC, of an ISO time or of epoch milliseconds. */
+/** The day that an ISO time names, or the day in UTC of epoch milliseconds. */
 export function dayOf(time: string | number): string {
-  return new Date(time).toISOString().split('T')[0]!;
+  return (typeof time === 'string' ? time : new Date(time).toISOString()).split('T')[0]!;
 }

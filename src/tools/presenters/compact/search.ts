@@ -21,7 +21,7 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
   const isListed = later?.some((other) => other.id === supersededBy);
   return {
     id,
-    time: provenance.ingestedAt,
+    time: provenance.occurredAt ?? provenance.ingestedAt,
     content,
     source,
     scope: match.scope,

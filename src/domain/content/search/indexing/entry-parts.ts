@@ -42,7 +42,7 @@ export function splitEntry(entry: EntryRow): Split {
 
 const splitInThread = offloadable(import.meta.url, splitEntry);
 
-type Source = Pick<EntryRow, 'id' | 'revision' | 'scope' | 'source' | 'created_at'>;
+type Source = Pick<EntryRow, 'id' | 'revision' | 'scope' | 'source' | 'created_at' | 'utc_offset'>;
 
 /** How many parts the entry has, and whether that is all. Undefined once the entry is gone. */
 async function progressOf(
@@ -85,6 +85,7 @@ async function addParts(
       total_chunks: texts.length,
       job_id: job.id,
       created_at: entry.created_at,
+      utc_offset: entry.utc_offset,
     })),
   );
   await updateJob(change, job, { last_revision: change.container.revision });
@@ -125,7 +126,15 @@ export async function splitNextLargeEntry(
 ): Promise<number | undefined> {
   const { container_id: containerId } = job;
   const entry = await entriesOf(store.db, containerId)
-    .select(['id', 'revision', 'scope', 'source', 'created_at', ENTRY_SIZE.as('size')])
+    .select([
+      'id',
+      'revision',
+      'scope',
+      'source',
+      'created_at',
+      'utc_offset',
+      ENTRY_SIZE.as('size'),
+    ])
     .where(IS_LARGE)
     .where('revision', '>', after)
     .where('revision', '<=', job.last_revision)

@@ -18,7 +18,7 @@ const DEFAULTS = {
   /** How many hits the keyword search and the vector search each return. */
   hitsPerList: 100,
   /** How many more each returns from within the period that the query names. */
-  periodHitsPerList: 20,
+  periodHitsPerList: 30,
   /** How many of the best fused hits become candidates, unless the request's limit is higher. */
   candidateCount: 80,
   /** A hypothetical answer (HyDE) that is less similar than this to the query is ignored. */
@@ -99,7 +99,7 @@ const DEFAULTS = {
   rerankBudgetBytes: 4500,
   /** A longer entry is reranked by an excerpt of about this size. */
   excerptBytes: 450,
-  /** With less of the query's terms than this, an entry was found by meaning, and is read in full. */
+  /** An entry with at most one of the query's terms, of less than this share, is read in full. */
   minCoverageForExcerpt: 0.25,
   /** How much of such an entry is read, if it is among the `minReranked` best. */
   fullReadingBytes: 3000,

@@ -29,8 +29,10 @@ function shareOf(some: string[], terms: ReadonlyMap<string, number>): number {
 
 /** Where a text has too few of the query's terms for them to point to the answer, all of it is read. */
 function passagesOf(text: string, excerpt: string, hits: Hits, weights: RankingWeights): string[] {
-  const coverage = shareOf([...documentTerms(excerpt).keys()], hits.queryTerms);
-  if (excerpt === text || coverage >= weights.minCoverageForExcerpt) return [excerpt];
+  if (excerpt === text) return [excerpt];
+  const found = [...documentTerms(excerpt).keys()].filter((term) => hits.queryTerms.has(term));
+  if (found.length > 1 || shareOf(found, hits.queryTerms) >= weights.minCoverageForExcerpt)
+    return [excerpt];
   const longer = excerptOf(text, hits.matchedTerms, weights.fullReadingBytes);
   return [...splitText(longer, weights.windowBytes)];
 }

@@ -11,6 +11,7 @@ import type {
   SearchIndex,
   TermStatistics,
 } from '../../../../adapters/search-index/search-index.js';
+import { DAY } from '../../../../common/time.js';
 import type { Hits } from '../ranking/signals.js';
 import type { RankingWeights } from '../ranking/weights.js';
 import type { Period } from '../text/named-dates.js';
@@ -55,12 +56,13 @@ export function unindexedHits(entries: UnindexedEntry[], terms: Map<string, numb
   return keywordHits(entries, weightByIdf(terms, statistics));
 }
 
+/** The period is widened by a day on each side, as its days begin at other times outside UTC. */
 function withinPeriod(filter: SearchFilter, period: Period): SearchFilter {
   const { after = -Infinity, before = Infinity } = filter;
   return {
     ...filter,
-    after: Math.max(after, period.after),
-    before: Math.min(before, period.before),
+    after: Math.max(after, period.after - DAY),
+    before: Math.min(before, period.before + DAY),
   };
 }
 

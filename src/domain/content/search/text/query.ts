@@ -10,7 +10,9 @@ export interface ParsedQuery extends AnalyzedQuery {
   text: string;
   /** The beginning of the text, which is all that is read for dates and tense. */
   head: string;
-  /** The past periods that the query may mean, likeliest first. */
+  /** The time that relative dates count from. */
+  now: Date;
+  /** The past periods that the query may mean in UTC, likeliest first. */
   periods: Period[];
   /** Whether its wording asks for an earlier state of a fact. */
   isAboutPast: boolean;
@@ -43,6 +45,7 @@ export function parseQuery(text: string, weights: TermWeights, now: Date): Parse
     head,
     terms: withoutDayNumbers(terms, dayNumbers),
     language,
+    now,
     periods,
     isAboutPast,
   };

@@ -88,7 +88,16 @@ export async function restoreChunks(
   const { db, container } = change;
   const byParent = groupBy(chunks, (chunk) => chunk.parentId);
   const rows = await entriesOf(db, container.id)
-    .select(['id', 'kind', 'scope', 'source', 'tags', 'created_at', FILE_NAME.as('fileName')])
+    .select([
+      'id',
+      'kind',
+      'scope',
+      'source',
+      'tags',
+      'created_at',
+      'utc_offset',
+      FILE_NAME.as('fileName'),
+    ])
     .where('id', 'in', [...byParent.keys()])
     .execute();
   const parents = indexBy(rows, (row) => row.id);
@@ -107,6 +116,7 @@ export async function restoreChunks(
       {
         id: chunk.id,
         ...chunkColumns(parent, { ...chunk, fileName: parent.fileName ?? undefined }),
+        utc_offset: parent.utc_offset,
         content: chunk.content,
         content_type: chunk.contentType,
         object_id: tables.get(`${parent.id} ${chunk.sheet}`)?.object_id,

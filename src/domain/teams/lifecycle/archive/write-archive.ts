@@ -31,6 +31,7 @@ import {
 } from './format.js';
 import { locatorOf } from '../../../../contract/tools/locator.js';
 import { listScopes } from '../../usage/scope-counts.js';
+import { occurredAtOf } from '../../../core/entries/local-time.js';
 
 type Pages = AsyncIterable<object[]>;
 
@@ -75,7 +76,7 @@ async function* writtenEntries(
         source: entry.source,
         tags: tagsOf(entry),
         metadata: parseStoredObject(entry.properties),
-        occurredAt: isoTime(entry.created_at),
+        occurredAt: occurredAtOf(entry),
         object: entry.object_id === null ? undefined : objectNames.get(entry.object_id),
         fields: entry.fields === null ? undefined : parseStoredObject(entry.fields),
         supersedes: declared.get(entry.id)?.map((edge) => edge.to_id),

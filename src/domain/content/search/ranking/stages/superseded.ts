@@ -10,6 +10,7 @@ import {
 } from '../candidate.js';
 import type { Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
+import { localTimeOf } from '../../../../core/entries/local-time.js';
 
 /** Two versions of a fact that follow each other among the candidates. */
 interface Update {
@@ -19,7 +20,7 @@ interface Update {
 
 /** Whether the earlier entry was still the current one when the period ended. */
 function wasCurrentIn({ before }: Period, { earlier, later }: Update): boolean {
-  return earlier.created_at < before && before <= later.created_at;
+  return localTimeOf(earlier) < before && before <= localTimeOf(later);
 }
 
 /** The candidates and their successors by id, and the updates to put in order, oldest first. */
