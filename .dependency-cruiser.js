@@ -17,7 +17,7 @@ const LAYERS = {
   'src/domain/content': 'ingestion connectors writes analysis search files sql objects extraction',
   'src/domain/content/search': 'records fields retrieval ranking indexing text',
   'src/domain/core': 'jobs entries feed containers',
-  'src/domain/content/extraction': 'process records tables pdf documents model',
+  'src/domain/content/extraction': 'process bundles mail records tables pdf word documents model',
   'src/app': 'server dispatcher local maintenance monitoring dependencies data-folder',
   'src/adapters/models': 'analysis inference store',
   'src/contract': 'agents custom-tools management tools',

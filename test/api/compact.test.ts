@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { estimateTokens } from '#dist/common/tokens.js';
-import { buildPdf } from '../extraction/fixtures.js';
+import { buildPdf, buildZip } from '../extraction/fixtures.js';
+import { exportOf, filled, importArchive } from '../support/lifecycle.js';
+import { newPerson } from '../support/people.js';
 import { newContainer } from '../support/stowage.js';
 import { document } from '../support/texts.js';
 
@@ -225,6 +227,50 @@ describe('reading a document', () => {
     assert.equal(stdout.trimEnd(), document(30));
     const paged = { mode: 'read', id: file.id, page: 1 };
     assert.match(await container.toolError('explore', paged), /has no pages/);
+  });
+
+  it('cites and reads by inner file, line and time, also after an export and import', async () => {
+    const archive = buildZip({
+      'log.txt': document(30),
+      'fares.csv': 'route,fare\nnorth,3\nsouth,4\n',
+      'rules.pdf': buildPdf(['Jackets are under the seats.', 'Dogs go free.']),
+      'talk.vtt': 'WEBVTT\n\n01:00.000 --> 01:05.000\nMind the gangway.',
+    });
+    const owner = await newPerson();
+    const original = await owner.container();
+    await original.ingest('ferry.zip', archive);
+    const imported = await importArchive(owner, await exportOf(owner, original));
+    const copy = await filled(owner, imported.body.data);
+
+    const [{ id, provenance }] = await copy.search('gangway');
+    assert.deepEqual(
+      [provenance.innerFile, provenance.startSeconds, provenance.endSeconds],
+      ['talk.vtt', 60, 65],
+    );
+    assert.match(
+      await compact(copy, 'search', { query: 'gangway' }),
+      /innerFile=talk.vtt seconds=60-65/,
+    );
+    const part = async (args) =>
+      (await copy.tool('explore', { mode: 'read', id, ...args })).document;
+    assert.match(
+      (await part({})).text,
+      /^File: log.txt\n\n[^]+\nFile: talk.vtt\n\nMind the gangway.$/,
+    );
+    assert.equal((await part({ innerFile: 'rules.pdf', page: 2 })).text, 'Dogs go free.');
+    assert.equal((await part({ innerFile: 'talk.vtt', seconds: 62 })).text, 'Mind the gangway.');
+    assert.equal((await part({ innerFile: 'fares.csv' })).text.split('\n').length, 2);
+    const { text, start, end } = await part({ innerFile: 'log.txt', line: 30 });
+    const lines = document(30).split('\n');
+    assert.ok(start.startLine > 1 && start.endLine >= 30 && end.endLine === lines.length);
+    assert.equal(text, lines.slice(start.startLine - 1).join('\n'));
+    for (const [args, cause] of [
+      [{ page: 2 }, /page needs innerFile/],
+      [{ innerFile: 'log' }, /no such innerFile/],
+      [{ innerFile: 'talk.vtt', seconds: 66 }, /at most 65/],
+    ]) {
+      assert.match(await copy.toolError('explore', { mode: 'read', id, ...args }), cause);
+    }
   });
 
   it('gives one page of a PDF', async () => {

@@ -87,6 +87,9 @@ describe('files', () => {
   it('stores a download-only file under a composite without chunks', async () => {
     const file = await container.ingest('backup.gz', ZIP);
     assert.deepEqual([file.processingStatus, file.chunkCount], ['skipped', 0]);
+    assert.deepEqual(file.warnings, [
+      'Stored for download only. It does not unpack to a format that is read.',
+    ]);
     const { entry, resource_link } = await container.tool('explore', {
       mode: 'get',
       id: file.entryId,

@@ -30,7 +30,7 @@ describe('reading documents', () => {
 
   it('reads Word with headings, tables, footnotes and page headers', async () => {
     const { chunks, text, warnings } = await extract('a.docx', buildZip(docx));
-    assert.equal(text, `# Kilns\n\nFire slowly[1]\n\n${TABLE}\n\n1. Or it cracks.\n\nDraft`);
+    assert.equal(text, `# Kilns\n\nFire slowly[1]\n\n${TABLE}\n\n[1] Or it cracks.\n\nDraft`);
     assert.equal(chunks[0].sectionHeader, 'Kilns');
     assert.deepEqual(warnings, ['Not read: 1 picture.']);
   });
@@ -94,7 +94,7 @@ describe('reading documents', () => {
 \intbl Cone\cell Heat\cell\row six\cell 1222\cell\row}`;
     assert.equal(
       (await extract('a.rtf', rtf)).text,
-      `# Kilns\n\nCafé да €5\n\n${TABLE}\n\nOr not.`,
+      `# Kilns\n\nCafé да €5[1]\n\n${TABLE}\n\n[1] Or not.`,
     );
     await assertUnreadable(extract('a.rtf', rtf.slice(0, -9)), /end is missing/);
   });
@@ -122,9 +122,9 @@ Content-Type: multipart/mixed; boundary=b\n\n${part('text/html', '', '<p>See <b>
     const { text, warnings } = await extract('a.eml', mail);
     assert.equal(
       text,
-      'Subject: Café\nFrom: Ada <ada@a.example>\nDate: 2026-04-03T10:00:00.000Z\n\nSee these.\nAttachment: list.txt\n\nClay',
+      'Subject: Café\nFrom: Ada <ada@a.example>\nDate: 3 Apr 2026 10:00:00 +0000\nAttachments: list.txt, pot.png\n\nSee these.\nClay',
     );
-    assert.deepEqual(warnings, ['Not read: attachment pot.png.']);
+    assert.deepEqual(warnings, ['Not read: inner file pot.png. Text in pictures is not read.']);
     assert.match((await extract('a.eml', mail.slice(0, -6))).warnings.join(), /end is missing/);
   });
 

@@ -127,7 +127,7 @@ export function buildWorkbook(
 }
 
 /** `claimedSize` replaces the unpacked size that each entry states. */
-export function buildZip(files: Record<string, string>, claimedSize?: number): Buffer {
+export function buildZip(files: Record<string, string | Buffer>, claimedSize?: number): Buffer {
   const integers = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
   const entries: Buffer[] = [];
   const directory: Buffer[] = [];

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { extractFile } from '#dist/domain/content/extraction/extract-file.js';
 import { UnreadableFileError } from '#dist/domain/content/extraction/extracted.js';
 import { detectFileType } from '#dist/domain/content/extraction/file-type.js';
-import { loadReader } from '#dist/domain/content/extraction/readers.js';
+import { readWholeFile } from '#dist/domain/content/extraction/read-file.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'stowage-extraction-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -45,8 +45,9 @@ export async function extract(name: string, content: string | Uint8Array) {
 /** The same without the process, for tests that read hundreds of files. */
 export async function readHere(name: string, content: string | Uint8Array) {
   const [file, bytes] = [await save(name, content), Buffer.from(content)];
-  const extraction = await (await loadReader(file, bytes))(bytes, file);
-  const items = [...extraction.items];
+  const extraction = await readWholeFile(bytes, file);
+  const items = [];
+  for await (const page of extraction.pages) for (const item of page) items.push(item);
   assert.equal(extraction.total, items.length);
   return summarize(items, extraction.warnings);
 }

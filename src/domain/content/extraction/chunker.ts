@@ -20,6 +20,7 @@ const TARGET_LENGTH = 1200;
 const UNSPLIT_LENGTH = 1600;
 export const MAX_CHUNK_LENGTH = 2000;
 const MAX_OPENING_LENGTH = 1200;
+const MAX_INDENTATION = 80;
 const MAX_CLOSING_LENGTH = 12;
 
 /** Where to cut, best first. A newline before a lower-case letter is only a line wrap. */
@@ -54,7 +55,11 @@ export function chunkText(text: string, options: { markdown: boolean }): Chunk[]
 }
 
 /** The same, except that a chunk which starts or ends inside a frame repeats the frame's text. */
-export function chunkOutlined(text: string, outline: Outline): (Chunk & { span: Span })[] {
+export function chunkOutlined(
+  text: string,
+  outline: Outline,
+  { keepsIndentation = false } = {},
+): (Chunk & { span: Span })[] {
   const { headings } = outline;
   const blocks = outline.blocks.filter((block) => block.end - block.start <= MAX_CHUNK_LENGTH);
   const frames = outline.frames.filter(
@@ -64,7 +69,8 @@ export function chunkOutlined(text: string, outline: Outline): (Chunk & { span: 
   const closingAt = (end: number): string => spanAround(frames, end)?.closing ?? '';
   const spans: (Span & { opening: string })[] = [];
   for (let start = skipSpace(text, 0); start < text.length;) {
-    const opening = openingAt(text, start, frames, blocks);
+    const indentation = keepsIndentation ? indentationAt(text, start) : '';
+    const opening = openingAt(text, start, frames, blocks) + indentation;
     let cut = findCut(text, start, { headings, blocks }, opening.length);
     if (closingAt(cut - 1)) {
       cut = findCut(text, start, { headings, blocks }, opening.length + MAX_CLOSING_LENGTH);
@@ -79,9 +85,15 @@ export function chunkOutlined(text: string, outline: Outline): (Chunk & { span: 
   }
   return spans.map(({ opening, ...span }) => {
     const content = opening + text.slice(span.start, span.end) + closingAt(span.end);
-    const sectionHeader = mainHeading(headings, span)?.title;
+    const sectionHeader = mainHeading(headings, span)?.title || undefined;
     return sectionHeader === undefined ? { content, span } : { content, sectionHeader, span };
   });
+}
+
+/** The white space before the first word of a line. In code and lists, it has a meaning. */
+function indentationAt(text: string, start: number): string {
+  const before = text.slice(Math.max(0, start - MAX_INDENTATION), start);
+  return /\n([ \t]+)$/.exec(before)?.[1] ?? '';
 }
 
 /** What a chunk that starts here repeats. A header goes only above a whole row that fits below it. */

@@ -10,7 +10,7 @@ export interface TextChunk extends Locator {
 }
 
 /** One record of a data file. */
-interface TableRow {
+interface TableRow extends Pick<Locator, 'innerFile'> {
   kind: 'row';
   /** The sheet's name in a workbook with several; absent when the file is a single table. */
   sheet?: string;

@@ -9,6 +9,16 @@ export interface SourceFile extends Notation {
   mimeType: string;
 }
 
+/** An attachment, a message of a mailbox or a member of an archive. */
+export interface InnerFile {
+  name: string;
+  statedType?: string;
+  charset?: string;
+  /** It is all that the outer file holds, so it is cited as that file. */
+  isWhole?: boolean;
+  read: () => Promise<Buffer>;
+}
+
 /**
  * What a reader returns once it has validated the whole file. The items may be generated lazily.
  */
@@ -16,9 +26,26 @@ export interface Extraction {
   items: Iterable<ExtractedItem>;
   total: number;
   warnings: string[];
+  /** Each is read in turn by the reader of its type. They do not count in `total`. */
+  innerFiles?: InnerFile[];
 }
 
-export type Reader = (bytes: Buffer, file: SourceFile) => Extraction | Promise<Extraction>;
+/** The same, with items that are decoded asynchronously, a page of them at a time. */
+export interface StreamedExtraction extends Omit<Extraction, 'items'> {
+  pages: AsyncIterable<Iterable<ExtractedItem>>;
+}
+
+export type Reader = (
+  bytes: Buffer,
+  file: SourceFile,
+) => Extraction | Promise<Extraction | StreamedExtraction>;
+
+export async function* pagesOf(
+  extraction: Extraction | StreamedExtraction,
+): AsyncIterable<Iterable<ExtractedItem>> {
+  if ('pages' in extraction) yield* extraction.pages;
+  else yield extraction.items;
+}
 
 export function toTextChunk(chunk: Chunk, contentType: TextChunk['contentType']): TextChunk {
   return { kind: 'text', contentType, ...chunk };
@@ -48,11 +75,6 @@ export function passwordError(): UnreadableFileError {
   return new UnreadableFileError(
     'The file is password-protected. Save a copy without the password and upload that.',
   );
-}
-
-/** "1 picture" or "2 pictures". */
-export function countOf(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 const MAX_LISTED = 20;

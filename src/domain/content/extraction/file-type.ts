@@ -1,5 +1,7 @@
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { constants, gunzip } from 'node:zlib';
 import { fileTypeFromBuffer } from 'file-type';
 import yauzl from 'yauzl';
 import { detectEncoding } from './decode-text.js';
@@ -10,13 +12,31 @@ interface FileType {
   handling: 'extract' | 'store' | 'refuse';
 }
 
+interface Named {
+  name: string;
+  statedType?: string;
+}
+
+/** A file on disk or in memory. */
+interface Content {
+  /** Up to `HEAD_BYTES` from a position. */
+  read(position: number): Promise<Buffer>;
+  openZip(): Promise<yauzl.ZipFile>;
+}
+
 const HEAD_BYTES = 8192;
 const MAX_ZIP_ENTRIES = 5000;
 const UNKNOWN = 'application/octet-stream';
 const EXECUTABLES = ['application/x-elf', 'application/x-msdownload', 'application/x-mach-binary'];
 const READABLE: string[] = [...Object.values(BINARY_TYPES), ...Object.values(TEXT_TYPES)];
 /** Short signatures also start ordinary text ("BMI,age", "MZ-101"). These do not. */
-const RELIABLE_SIGNATURES = [BINARY_TYPES.pdf, BINARY_TYPES.rtf, 'application/x-elf'];
+const RELIABLE_SIGNATURES = [
+  BINARY_TYPES.pdf,
+  BINARY_TYPES.rtf,
+  BINARY_TYPES.gz,
+  BINARY_TYPES.tar,
+  'application/x-elf',
+];
 
 const TEXT_BY_EXTENSION = new Map<string, string>(Object.entries(TEXT_TYPES));
 const BINARY_BY_EXTENSION = new Map<string, string>(Object.entries(BINARY_TYPES));
@@ -25,6 +45,12 @@ const STATED_ALIASES = new Map([
   ['text/x-markdown', TEXT_TYPES.md],
   ['application/x-ndjson', TEXT_TYPES.jsonl],
 ]);
+const COMPOUND_STREAMS: [string, string][] = [
+  ['WordDocument', BINARY_TYPES.doc],
+  ['PowerPoint Document', BINARY_TYPES.ppt],
+  ['Workbook', BINARY_TYPES.xls],
+  ['Book', BINARY_TYPES.xls],
+];
 const OFFICE_MAIN_MEMBERS: [RegExp, string][] = [
   [/^word\/document\d*\.xml$/, BINARY_TYPES.docx],
   [/^xl\/workbook\d*\.(?:xml|bin)$/i, BINARY_TYPES.xlsx],
@@ -33,19 +59,64 @@ const OFFICE_MAIN_MEMBERS: [RegExp, string][] = [
 ];
 
 /** Detects a file's type from its first bytes and, for a ZIP or compound file, its directory. */
-export async function detectFileType(file: {
-  path: string;
-  name: string;
-  statedType?: string;
-}): Promise<FileType> {
-  const head = await readBytes(file.path, 0);
+async function detect(content: Content, { name, statedType }: Named): Promise<FileType> {
+  const head = await content.read(0);
   if (head.length === 0) return { mimeType: UNKNOWN, handling: 'refuse' };
-  const extension = extensionOf(file.name);
+  const extension = extensionOf(name);
+  const named = BINARY_BY_EXTENSION.get(extension);
   const mimeType =
-    (await binaryType(file.path, head, BINARY_BY_EXTENSION.get(extension))) ??
-    textType(extension, file.statedType);
+    (await binaryType(content, head, named)) ?? textType(head, extension, statedType);
   if (EXECUTABLES.includes(mimeType)) return { mimeType, handling: 'refuse' };
-  return { mimeType, handling: READABLE.includes(mimeType) ? 'extract' : 'store' };
+  // Many formats of other programs are ZIPs, whose members mean nothing to a reader.
+  const isPackage =
+    mimeType === BINARY_TYPES.zip &&
+    extension !== '' &&
+    !named &&
+    !TEXT_BY_EXTENSION.has(extension);
+  const isRead =
+    mimeType === BINARY_TYPES.gz
+      ? await holdsReadable(head)
+      : READABLE.includes(mimeType) && !isPackage;
+  return { mimeType, handling: isRead ? 'extract' : 'store' };
+}
+
+/** Whether the start of a gzip file unpacks to text, or to a format that is read. */
+async function holdsReadable(head: Buffer): Promise<boolean> {
+  const start = await promisify(gunzip)(head, { finishFlush: constants.Z_SYNC_FLUSH }).catch(
+    () => undefined,
+  );
+  if (!start?.length) return false;
+  const type = await binaryType(inMemory(start), start.subarray(0, HEAD_BYTES));
+  return type === undefined || READABLE.includes(type);
+}
+
+function inMemory(bytes: Buffer): Content {
+  return {
+    read: async (position) => bytes.subarray(position, position + HEAD_BYTES),
+    openZip: () => yauzl.fromBufferPromise(bytes),
+  };
+}
+
+export function detectFileType(file: Named & { path: string }): Promise<FileType> {
+  const { path } = file;
+  return detect(
+    { read: (position) => readBytes(path, position), openZip: () => yauzl.openPromise(path) },
+    file,
+  );
+}
+
+export function detectTypeOfBytes(bytes: Buffer, file: Named): Promise<FileType> {
+  return detect(inMemory(bytes), file);
+}
+
+/** Why a file of a type that is not extracted is not read. */
+export function describeUnreadType(mimeType: string): string {
+  if (mimeType.startsWith('image/')) return 'Text in pictures is not read.';
+  if (/^(?:audio|video)\//.test(mimeType)) return 'Speech is not transcribed.';
+  if (mimeType === BINARY_TYPES.zip) return 'A ZIP is unpacked only if its name ends in .zip.';
+  if (mimeType === BINARY_TYPES.gz) return 'It does not unpack to a format that is read.';
+  if (mimeType === UNKNOWN) return 'It is binary data of an unknown format.';
+  return `There is no reader for ${mimeType}.`;
 }
 
 async function readBytes(path: string, position: number): Promise<Buffer> {
@@ -58,7 +129,13 @@ async function readBytes(path: string, position: number): Promise<Buffer> {
   }
 }
 
-function textType(extension: string, statedType = ''): string {
+function textType(head: Buffer, extension: string, statedType = ''): string {
+  const start = head.toString('latin1');
+  // Mail programs keep their mailboxes without an extension.
+  if (!extension && /^From \S+ .*\r?\n[\w-]+:/.test(start)) return TEXT_TYPES.mbox;
+  // Many programs export "Word files" that are really a web archive or HTML.
+  if (extension === 'doc' && /^MIME-Version:/im.test(start)) return TEXT_TYPES.eml;
+  if (extension === 'doc' && /^\W*</.test(start)) return TEXT_TYPES.html;
   if (extension) return TEXT_BY_EXTENSION.get(extension) ?? TEXT_TYPES.txt;
   const stated = statedType.split(';')[0]!.trim().toLowerCase();
   const known = Object.values(TEXT_TYPES).find((type) => type === stated);
@@ -66,21 +143,25 @@ function textType(extension: string, statedType = ''): string {
 }
 
 /** Undefined for text. `named` is the type that the extension implies. */
-async function binaryType(path: string, head: Buffer, named?: string): Promise<string | undefined> {
-  if (isCompoundFile(head)) return compoundType(path, head, named);
+async function binaryType(
+  content: Content,
+  head: Buffer,
+  named?: string,
+): Promise<string | undefined> {
+  if (isCompoundFile(head)) return compoundType(content, head, named);
   if (named === BINARY_TYPES.pdf && head.subarray(0, 1024).includes('%PDF-')) return named;
   // The library throws when a signature is followed by less than it expects.
   const bySignature = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime;
   if (isZip(head)) {
     // A damaged document goes to its reader, which tells the uploader what is wrong.
-    return zipType(path, named).catch(() => named ?? bySignature ?? 'application/zip');
+    return zipType(content, named).catch(() => named ?? bySignature ?? BINARY_TYPES.zip);
   }
   if (bySignature && RELIABLE_SIGNATURES.includes(bySignature)) return bySignature;
   return (await detectEncoding(head)) ? undefined : (bySignature ?? UNKNOWN);
 }
 
-async function zipType(path: string, named?: string): Promise<string> {
-  const zip = await yauzl.openPromise(path);
+async function zipType(content: Content, named?: string): Promise<string> {
+  const zip = await content.openZip();
   try {
     let seen = 0;
     let isOffice = false;
@@ -97,20 +178,21 @@ async function zipType(path: string, named?: string): Promise<string> {
       }
       if (++seen === MAX_ZIP_ENTRIES) break;
     }
-    return (isOffice && named) || 'application/zip';
+    return (isOffice && named) || BINARY_TYPES.zip;
   } finally {
     zip.close();
   }
 }
 
-async function compoundType(path: string, head: Buffer, named?: string): Promise<string> {
+async function compoundType(content: Content, head: Buffer, named?: string): Promise<string> {
   const unknown = named ?? 'application/x-cfb';
   if (head.length < 512) return unknown;
   const sectorSize = head.readUInt16LE(30) === 12 ? 4096 : 512;
-  const directory = await readBytes(path, (head.readUInt32LE(48) + 1) * sectorSize);
-  const has = (stream: string): boolean => directory.includes(`${stream}\0`, 0, 'utf16le');
-  if (has('EncryptedPackage') || has('DataSpaces')) return named ?? BINARY_TYPES.docx;
-  if (has('WordDocument')) return 'application/msword';
-  if (has('PowerPoint Document')) return 'application/vnd.ms-powerpoint';
-  return has('Workbook') || has('Book') ? BINARY_TYPES.xls : unknown;
+  const directory = await content.read((head.readUInt32LE(48) + 1) * sectorSize);
+  const has = (stream: string): boolean => directory.includes(stream, 0, 'utf16le');
+  if (has('__substg1.0_') || has('__nameid_version1.0')) return BINARY_TYPES.msg;
+  if (has('EncryptedPackage\0') || has('DataSpaces\0')) return named ?? BINARY_TYPES.docx;
+  const types = COMPOUND_STREAMS.filter(([stream]) => has(`${stream}\0`)).map(([, type]) => type);
+  // A document that embeds another has the streams of both.
+  return types.find((type) => type === named) ?? types[0] ?? unknown;
 }

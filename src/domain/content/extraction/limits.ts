@@ -1,3 +1,4 @@
+import { MEGABYTE } from '../../../common/limits.js';
 import { UnreadableFileError } from './extracted.js';
 
 export const MAX_READING_MINUTES = 10;
@@ -5,12 +6,27 @@ export const MAX_MEMORY_MEGABYTES = 900;
 export const MAX_UNPACKED_MEGABYTES = 500;
 const MAX_ROWS = 2_000_000;
 const MAX_TABLE_CELLS = 5_000_000;
+const MAX_INNER_FILES = 50_000;
 const MAX_NESTING = 500;
 
 export function checkRowCount(rows: number): void {
   if (rows <= MAX_ROWS) return;
   throw new UnreadableFileError(
     `The file has more than ${MAX_ROWS.toLocaleString('en')} rows, which is the limit. Split it.`,
+  );
+}
+
+export function checkUnpackedSize(bytes: number): void {
+  if (bytes <= MAX_UNPACKED_MEGABYTES * MEGABYTE) return;
+  throw new UnreadableFileError(
+    `The file unpacks to more than ${MAX_UNPACKED_MEGABYTES} MB, which is the limit.`,
+  );
+}
+
+export function checkInnerFileCount(files: number): void {
+  if (files <= MAX_INNER_FILES) return;
+  throw new UnreadableFileError(
+    `The file holds more than ${MAX_INNER_FILES.toLocaleString('en')} files, which is the limit. Split it.`,
   );
 }
 

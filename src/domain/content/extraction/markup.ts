@@ -69,6 +69,17 @@ export function childElements(parent: Element | undefined, name?: string): Eleme
   );
 }
 
+/** The first child with the first name, its first child with the second name, and so on. */
+export function childAt(parent: Element | undefined, ...path: string[]): Element | undefined {
+  let found = parent;
+  for (const name of path) {
+    found = found?.children.find(
+      (child): child is Element => typeof child !== 'string' && child.name === name,
+    );
+  }
+  return found;
+}
+
 /** The outermost descendants with one of the names, in order. */
 export function findAll(parent: Element, ...names: string[]): Element[] {
   return childElements(parent).flatMap((child) =>

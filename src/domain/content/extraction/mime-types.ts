@@ -12,7 +12,14 @@ export const BINARY_TYPES = {
   xls: 'application/vnd.ms-excel',
   ods: 'application/vnd.oasis.opendocument.spreadsheet',
   odt: 'application/vnd.oasis.opendocument.text',
+  odp: 'application/vnd.oasis.opendocument.presentation',
   epub: 'application/epub+zip',
+  doc: 'application/msword',
+  ppt: 'application/vnd.ms-powerpoint',
+  msg: 'application/vnd.ms-outlook',
+  zip: 'application/zip',
+  gz: 'application/gzip',
+  tar: 'application/x-tar',
 } as const;
 
 export const TEXT_TYPES = {
@@ -30,6 +37,10 @@ export const TEXT_TYPES = {
   htm: 'text/html',
   xhtml: 'text/html',
   eml: 'message/rfc822',
+  mht: 'message/rfc822',
+  mhtml: 'message/rfc822',
+  mbox: 'application/mbox',
+  ipynb: 'application/x-ipynb+json',
 } as const;
 
 export type ReadableType =
@@ -37,7 +48,8 @@ export type ReadableType =
 
 /** Whether the type is text in a single encoding. An email has one for each MIME part. */
 export function isPlainText(mimeType: string): boolean {
-  return mimeType !== TEXT_TYPES.eml && Object.values<string>(TEXT_TYPES).includes(mimeType);
+  const isMail = mimeType === TEXT_TYPES.eml || mimeType === TEXT_TYPES.mbox;
+  return !isMail && Object.values<string>(TEXT_TYPES).includes(mimeType);
 }
 
 /** HTML and XML, which can declare their own encoding. */

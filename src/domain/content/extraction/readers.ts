@@ -11,11 +11,18 @@ const xml: Loader = async () => (await import('./records/xml.js')).readXml;
 /** Each is imported only when a file needs it, as loading them all would slow every start. */
 const LOADERS: Record<ReadableType, Loader> = {
   [BINARY_TYPES.pdf]: async () => (await import('./pdf/read-pdf.js')).readPdf,
-  [BINARY_TYPES.docx]: async () => (await import('./documents/docx.js')).readDocx,
+  [BINARY_TYPES.docx]: async () => (await import('./word/docx.js')).readDocx,
   [BINARY_TYPES.pptx]: async () => (await import('./documents/pptx.js')).readPptx,
-  [BINARY_TYPES.odt]: async () => (await import('./documents/odt.js')).readOdt,
-  [BINARY_TYPES.rtf]: async () => (await import('./documents/rtf.js')).readRtf,
+  [BINARY_TYPES.odt]: async () => (await import('./documents/odf.js')).readOdt,
+  [BINARY_TYPES.rtf]: async () => (await import('./word/rtf.js')).readRtf,
   [BINARY_TYPES.epub]: async () => (await import('./documents/epub.js')).readEpub,
+  [BINARY_TYPES.odp]: async () => (await import('./documents/odf.js')).readOdp,
+  [BINARY_TYPES.doc]: async () => (await import('./word/doc.js')).readDoc,
+  [BINARY_TYPES.ppt]: async () => (await import('./documents/ppt.js')).readPpt,
+  [BINARY_TYPES.msg]: async () => (await import('./mail/msg.js')).readMsg,
+  [BINARY_TYPES.zip]: async () => (await import('./bundles/archives.js')).readZip,
+  [BINARY_TYPES.gz]: async () => (await import('./bundles/archives.js')).readGzip,
+  [BINARY_TYPES.tar]: async () => (await import('./bundles/archives.js')).readTar,
   [BINARY_TYPES.xlsx]: workbook,
   [BINARY_TYPES.xls]: workbook,
   [BINARY_TYPES.ods]: workbook,
@@ -28,7 +35,9 @@ const LOADERS: Record<ReadableType, Loader> = {
   [TEXT_TYPES.xml]: xml,
   [TEXT_TYPES.rss]: xml,
   [TEXT_TYPES.html]: async () => (await import('./documents/html.js')).readHtml,
-  [TEXT_TYPES.eml]: async () => (await import('./documents/email.js')).readEmail,
+  [TEXT_TYPES.eml]: async () => (await import('./mail/eml.js')).readEml,
+  [TEXT_TYPES.mbox]: async () => (await import('./mail/mbox.js')).readMbox,
+  [TEXT_TYPES.ipynb]: async () => (await import('./documents/notebook.js')).readNotebook,
 };
 
 export function loadReader(file: SourceFile, bytes: Buffer): Promise<Reader> {

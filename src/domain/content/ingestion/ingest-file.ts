@@ -42,7 +42,7 @@ function entryOf(
 ): NewEntry {
   const isRow = item.kind === 'row';
   return {
-    ...chunkColumns(composite, { ...(!isRow && item), fileName: file.name }),
+    ...chunkColumns(composite, { ...item, fileName: file.name }),
     content: isRow ? item.json : toStorableText(item.content),
     content_type: isRow ? 'application/json' : item.contentType,
     object_id: isRow ? objectIds.get(item.sheet ?? '') : null,

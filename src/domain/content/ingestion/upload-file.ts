@@ -13,7 +13,7 @@ import { performOnce } from '../../core/containers/idempotency.js';
 import { storageExceeded } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
 import { addEntries } from '../writes/entry-changes.js';
-import { detectFileType } from '../extraction/file-type.js';
+import { describeUnreadType, detectFileType } from '../extraction/file-type.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import type { UploadReceipt } from '../../../contract/tools/files.js';
 import { attributesOf, compositeOf } from '../files/file-entries.js';
@@ -82,7 +82,9 @@ export async function describeUpload(
     total_parts: null,
     is_extracted: 0,
     embedded_parts: 0,
-    warnings: '[]',
+    warnings: JSON.stringify(
+      handling === 'store' ? [`Stored for download only. ${describeUnreadType(mimeType)}`] : [],
+    ),
     error: null,
     replaces_id: upload.replaces ?? null,
     job_id: null,

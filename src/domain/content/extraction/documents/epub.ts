@@ -1,11 +1,35 @@
 import { posix } from 'node:path';
-import { describeUnreadMembers, openArchive } from '../archive.js';
+import { unescape } from 'node:querystring';
+import { type Archive, openArchive } from '../archive.js';
 import { UnreadableFileError } from '../extracted.js';
-import { type Element, element, findAll, parseHtml, parseXml, textOf } from '../markup.js';
+import { findAll, parseHtml, parseXml, textOf } from '../markup.js';
 import { listOf, type Extraction } from '../extraction.js';
-import { extractionOfTree } from './markdown.js';
+import { chunkDocument } from '../model/chunk-document.js';
+import { type Block, paragraph } from '../model/document.js';
+import { HtmlReader } from './html-blocks.js';
 
 const ENCRYPTION = 'META-INF/encryption.xml';
+
+function resolve(from: string, href = ''): string {
+  return posix.join(posix.dirname(from), unescape(href));
+}
+
+async function readChapter(archive: Archive, path: string, unread: string[]): Promise<Block[]> {
+  const chapter = parseHtml(await archive.text(path));
+  const reader = new HtmlReader();
+  for (const { attributes } of findAll(chapter, 'link')) {
+    const sheet = resolve(path, attributes.href);
+    if (attributes.rel === 'stylesheet' && archive.has(sheet))
+      reader.styles.add(await archive.text(sheet));
+  }
+  // Each chapter's title is often that of the book.
+  for (const title of findAll(chapter, 'title')) title.children = [];
+  const blocks = reader.read(chapter);
+  // Pictures and recordings are counted as members of the archive.
+  for (const noun of reader.unread)
+    if (noun !== 'picture' && noun !== 'recording') unread.push(noun);
+  return blocks;
+}
 
 export async function readEpub(bytes: Buffer): Promise<Extraction> {
   const archive = await openArchive(bytes);
@@ -19,21 +43,17 @@ export async function readEpub(bytes: Buffer): Promise<Extraction> {
   const hrefs = new Map(
     findAll(book, 'item', 'opf:item').map(({ attributes }) => [attributes.id, attributes.href]),
   );
-  const blocks: Element[] = findAll(book, 'dc:title', 'dc:creator').map((credit) =>
-    element(credit.name === 'dc:title' ? 'h1' : 'p', [textOf(credit)]),
-  );
+  const blocks = findAll(book, 'dc:title', 'dc:creator').map((credit): Block => {
+    const text = textOf(credit).replace(/\s+/g, ' ');
+    return credit.name === 'dc:title' ? { kind: 'heading', level: 1, text } : paragraph(text);
+  });
   const missing: string[] = [];
+  const unread = archive.unread();
   for (const { attributes } of findAll(book, 'itemref', 'opf:itemref')) {
-    const href = decodeURIComponent(hrefs.get(attributes.idref) ?? '');
-    const path = posix.join(posix.dirname(packagePath), href);
-    if (archive.has(path)) {
-      const chapter = parseHtml(await archive.text(path));
-      blocks.push(findAll(chapter, 'body')[0] ?? chapter);
-    } else {
-      missing.push(path);
-    }
+    const path = resolve(packagePath, hrefs.get(attributes.idref));
+    if (!archive.has(path)) missing.push(path);
+    else for (const block of await readChapter(archive, path, unread)) blocks.push(block);
   }
-  const warnings = describeUnreadMembers(archive.names);
-  if (missing.length > 0) warnings.push(`Missing from the book: ${listOf('part', missing)}.`);
-  return extractionOfTree(element('', blocks), warnings);
+  const warnings = missing.length > 0 ? [`Missing from the book: ${listOf('part', missing)}.`] : [];
+  return chunkDocument({ sections: [{ blocks }], unread, warnings });
 }

@@ -1,8 +1,11 @@
 import { decodeText } from '../decode-text.js';
-import { parseHtml } from '../markup.js';
 import type { Extraction, SourceFile } from '../extraction.js';
-import { extractionOfTree } from './markdown.js';
+import { parseHtml } from '../markup.js';
+import { chunkDocument } from '../model/chunk-document.js';
+import { HtmlReader } from './html-blocks.js';
 
 export async function readHtml(bytes: Buffer, file: SourceFile): Promise<Extraction> {
-  return extractionOfTree(parseHtml(await decodeText(bytes, file)));
+  const reader = new HtmlReader();
+  const blocks = reader.read(parseHtml(await decodeText(bytes, file)));
+  return chunkDocument({ sections: [{ blocks }], unread: reader.unread });
 }

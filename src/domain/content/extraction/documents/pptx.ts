@@ -1,100 +1,174 @@
-import { posix } from 'node:path';
-import { type Archive, describeUnreadMembers, openArchive } from '../archive.js';
-import type { TextChunk } from '../extracted.js';
-import { childElements, type Element, element, findAll, parseXml, textOf } from '../markup.js';
-import { listOf, type Extraction, extractionOf, textChunks } from '../extraction.js';
-import { toMarkdown } from './markdown.js';
+import { type Archive, openArchive } from '../archive.js';
+import type { Extraction } from '../extraction.js';
+import { childAt, childElements, type Element, element, findAll, textOf } from '../markup.js';
+import { type Block, type Inline, type Marks, paragraph } from '../model/document.js';
+import { drawingText, graphicIdOf, readGraphics } from './drawings.js';
+import { addParagraph, describePicture, hasContent } from './flow.js';
+import {
+  membersOfType,
+  type Part,
+  readMainPart,
+  readPart,
+  shownChildren,
+} from './office-package.js';
+import { SlideNumbering } from './slide-numbering.js';
+import { chunkSlides, type Slide } from './slides.js';
+import { boxOfBullet, symbolText } from './symbols.js';
 
-const PRESENTATION = 'ppt/presentation.xml';
 /** Placeholders that repeat on every slide. */
 const BOILERPLATE = ['sldNum', 'dt', 'sldImg', 'hdr'];
-const ATTACHED_LABELS = new Map([
-  ['diagramData', ''],
-  ['notesSlide', 'Notes:'],
-  ['comments', 'Comments:'],
-]);
+const MAX_DEPTH = 8;
 
-interface Relationship {
-  id: string | undefined;
-  type: string;
-  /** The path of the ZIP member that it points to. */
-  member: string;
+/** What a slide's shapes need from other parts. */
+interface Context {
+  graphics: Map<string, Block[]>;
+  layout?: Element;
+  master?: Element;
+  marks: Marks;
+  /** The title's shape, which is read apart. */
+  skipped?: Element;
 }
 
-export async function readPptx(bytes: Buffer): Promise<Extraction> {
-  const archive = await openArchive(bytes);
-  const related = await relationshipsOf(archive, PRESENTATION);
-  const membersById = new Map(related.map(({ id, member }) => [id, member]));
-  const slides = findAll(parseXml(await archive.text(PRESENTATION)), 'p:sldId');
-  const items: TextChunk[] = [];
-  const blank: number[] = [];
-  for (const [index, slide] of slides.entries()) {
-    const page = index + 1;
-    const { title, blocks } = await readSlide(
-      archive,
-      membersById.get(slide.attributes['r:id']) ?? '',
+const isTrue = (value: string | undefined): boolean => value === '1' || value === 'true';
+
+function placeholderOf(shape: Element): Record<string, string> | undefined {
+  return findAll(shape, 'p:ph')[0]?.attributes;
+}
+
+/** The lists of paragraph styles that apply to a shape, nearest first. */
+function listStylesOf(shape: Element, { layout, master }: Context): (Element | undefined)[] {
+  const placeholder = placeholderOf(shape);
+  const inherited =
+    placeholder &&
+    layout &&
+    findAll(layout, 'p:sp').find((other) => placeholderOf(other)?.idx === placeholder.idx);
+  const isBody = placeholder && /^(?:body|obj)$/.test(placeholder.type ?? 'obj');
+  return [
+    ...[shape, inherited].map((owner) => childAt(owner, 'p:txBody', 'a:lstStyle')),
+    isBody ? childAt(master, 'p:txStyles', 'p:bodyStyle') : undefined,
+  ];
+}
+
+function paragraphsOf(body: Element, styles: (Element | undefined)[], marks: Marks): Block[] {
+  const blocks: Block[] = [];
+  const numbering = new SlideNumbering();
+  for (const part of findAll(body, 'a:p')) {
+    const text = drawingText(part, marks);
+    if (!hasContent(text)) continue;
+    const own = childAt(part, 'a:pPr');
+    const depth = Math.min(Math.max(Number.parseInt(own?.attributes.lvl ?? '') || 0, 0), MAX_DEPTH);
+    const properties = [
+      own,
+      ...styles.map((style) => childAt(style, `a:lvl${depth + 1}pPr`)),
+    ].flatMap((level) => childElements(level));
+    const bullet = properties.find(({ name }) => /^a:bu(?:None|AutoNum|Char|Blip)$/.test(name));
+    const { type: scheme, startAt, char = '' } = bullet?.attributes ?? {};
+    const font = properties.find(({ name }) => name === 'a:buFont')?.attributes.typeface;
+    const number = numbering.next(
+      depth,
+      scheme ? { scheme, start: Number(startAt) || 1 } : undefined,
     );
-    const markdown = toMarkdown(element('', [element('h1', [title]), ...blocks]));
-    if (!markdown) blank.push(page);
-    const sectionHeader = title || `Slide ${page}`;
-    for (const item of textChunks(markdown, 'text/markdown'))
-      items.push({ ...item, sectionHeader, page });
+    const marker = number ?? boxOfBullet(symbolText(char, font));
+    addParagraph(
+      blocks,
+      text,
+      bullet && bullet.name !== 'a:buNone' ? { item: { depth, marker } } : {},
+    );
   }
-  const warnings = describeUnreadMembers(archive.names);
-  if (blank.length > 0) warnings.push(`No text on ${listOf('slide', blank)}.`);
-  return extractionOf(items, warnings);
+  return blocks;
 }
 
-async function relationshipsOf(archive: Archive, member: string): Promise<Relationship[]> {
-  const folder = posix.dirname(member);
-  const name = `${folder}/_rels/${posix.basename(member)}.rels`;
-  if (!archive.has(name)) return [];
-  return childElements(parseXml(await archive.text(name))).map(({ attributes }) => ({
-    id: attributes.Id,
-    type: posix.basename(attributes.Type ?? ''),
-    member: posix.resolve('/', folder, attributes.Target ?? '').slice(1),
-  }));
+function tableOf(table: Element, marks: Marks): Block {
+  const rows = childElements(table, 'a:tr').map((row) =>
+    childElements(row, 'a:tc')
+      .filter(({ attributes }) => !isTrue(attributes.hMerge) && !isTrue(attributes.vMerge))
+      .map((cell) => ({
+        blocks: paragraphsOf(cell, [], marks),
+        colSpan: Number(cell.attributes.gridSpan) || 1,
+        rowSpan: Number(cell.attributes.rowSpan) || 1,
+      })),
+  );
+  return { kind: 'table', rows };
+}
+
+function blocksOf(parent: Element, outer: Context): Block[] {
+  return shownChildren(parent).flatMap((node): Block[] => {
+    if (node === outer.skipped) return [];
+    const { hidden, descr } = childAt(childElements(node)[0], 'p:cNvPr')?.attributes ?? {};
+    const context = isTrue(hidden) ? { ...outer, marks: { hidden: true } } : outer;
+    const { marks, graphics } = context;
+    if (node.name === 'p:sp') {
+      if (BOILERPLATE.includes(placeholderOf(node)?.type ?? '')) return [];
+      return paragraphsOf(node, listStylesOf(node, context), marks);
+    }
+    if (node.name === 'a:tbl') return [tableOf(node, marks)];
+    const id = graphicIdOf(node);
+    if (id === undefined && node.name !== 'p:pic') return blocksOf(node, context);
+    const blocks = id === undefined ? describePicture(descr) : (graphics.get(id) ?? []);
+    return marks.hidden
+      ? blocks.slice(0, 1).map(() => paragraph([{ text: '…', hidden: true }]))
+      : blocks;
+  });
+}
+
+/** The text of a layout or master, without the prompts of its placeholders. */
+function fixedTextOf(root: Element): Block[] {
+  const shapes = findAll(root, 'p:sp').filter((shape) => !placeholderOf(shape));
+  return blocksOf(element('', shapes), { graphics: new Map(), marks: {} });
+}
+
+function commentsOf(root: Element): Block[] {
+  return findAll(root, 'p:text', 'a:p').map((comment) =>
+    paragraph(comment.name === 'a:p' ? drawingText(comment) : textOf(comment)),
+  );
 }
 
 async function readSlide(
   archive: Archive,
   member: string,
-): Promise<{ title: string; blocks: Element[] }> {
-  const slide = parseXml(await archive.text(member));
-  const heading = findAll(slide, 'p:sp').find((shape) => /title$/i.test(placeholderOf(shape)));
-  const title = heading ? toMarkdown(element('', blocksOf(heading))).replace(/\s+/g, ' ') : '';
-  const blocks = blocksOf(slide, heading);
-  const related = await relationshipsOf(archive, member);
-  for (const [type, label] of ATTACHED_LABELS) {
-    for (const attached of related.filter(
-      (other) => other.type === type && archive.has(other.member),
-    )) {
-      const content = element('div', blocksOf(parseXml(await archive.text(attached.member))));
-      if (textOf(content).trim()) blocks.push(element('p', [label]), content);
-    }
-  }
-  return { title, blocks };
-}
-
-function placeholderOf(shape: Element): string {
-  const type = findAll(shape, 'p:ph')[0]?.attributes.type ?? '';
-  return type === 'subTitle' ? '' : type;
-}
-
-function blocksOf(parent: Element, skipped?: Element): Element[] {
-  return childElements(parent).flatMap((child): Element[] => {
-    const isBoilerplate = child.name === 'p:sp' && BOILERPLATE.includes(placeholderOf(child));
-    if (child === skipped || isBoilerplate || child.name === 'mc:Fallback') return [];
-    if (child.name === 'a:p' || child.name === 'p:text') return [paragraphOf(child)];
-    const tag = { 'a:tbl': 'table', 'a:tr': 'tr', 'a:tc': 'td' }[child.name];
-    return typeof tag === 'string' ? [element(tag, blocksOf(child))] : blocksOf(child, skipped);
-  });
-}
-
-function paragraphOf(paragraph: Element): Element {
-  const runs = paragraph.name === 'p:text' ? [paragraph] : findAll(paragraph, 'a:t', 'a:br', 'm:t');
-  return element(
-    'p',
-    runs.map((run) => (run.name === 'a:br' ? element('br') : textOf(run))),
+  templates: Map<string, Part>,
+): Promise<Slide> {
+  const templateOf = async (part: Part | undefined, type: string): Promise<Part | undefined> => {
+    const [name] = part ? membersOfType(part.related, type) : [];
+    if (name && !templates.has(name)) templates.set(name, await readPart(archive, name));
+    return templates.get(name ?? '');
+  };
+  const slide = await readPart(archive, member);
+  const attached = async (type: string): Promise<Element[]> => {
+    const parts = membersOfType(slide.related, type).map((name) => readPart(archive, name));
+    return (await Promise.all(parts)).map(({ root }) => root);
+  };
+  const layout = await templateOf(slide, 'slideLayout');
+  const master = await templateOf(layout, 'slideMaster');
+  const graphics = await readGraphics(archive, slide);
+  const heading = findAll(slide.root, 'p:sp').find((shape) =>
+    /^(?:title|ctrTitle)$/.test(placeholderOf(shape)?.type ?? ''),
   );
+  const title = (heading ? findAll(heading, 'a:p') : []).flatMap((part): Inline[] => [
+    ...drawingText(part),
+    ' ',
+  ]);
+  const context = { graphics, layout: layout?.root, master: master?.root, marks: {} };
+  return {
+    title,
+    blocks: blocksOf(slide.root, { ...context, skipped: heading }),
+    template: [layout, master].flatMap((part) => (part ? fixedTextOf(part.root) : [])),
+    notes: (await attached('notesSlide')).flatMap((root) =>
+      blocksOf(root, { graphics: new Map(), marks: {} }),
+    ),
+    comments: (await attached('comments')).flatMap(commentsOf),
+    isHidden: !isTrue(slide.root.attributes.show ?? '1'),
+  };
+}
+
+export async function readPptx(bytes: Buffer): Promise<Extraction> {
+  const archive = await openArchive(bytes);
+  const { root, related } = await readMainPart(archive, 'ppt/presentation.xml');
+  const templates = new Map<string, Part>();
+  const slides: Slide[] = [];
+  for (const { attributes } of findAll(root, 'p:sldId')) {
+    const member = related.get(attributes['r:id'] ?? '')?.member;
+    slides.push(await readSlide(archive, member ?? `slide ${slides.length + 1}`, templates));
+  }
+  return chunkSlides(slides, archive.unread());
 }

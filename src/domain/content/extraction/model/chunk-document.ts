@@ -1,7 +1,7 @@
 import type { Locator } from '../../../../contract/tools/locator.js';
 import { chunkOutlined, firstFrom } from '../chunker.js';
 import type { TextChunk } from '../extracted.js';
-import { countOf, type Extraction, extractionOf } from '../extraction.js';
+import { type Extraction, extractionOf } from '../extraction.js';
 import { MAX_TITLE_LENGTH, type Span } from '../markdown-outline.js';
 import type { Document } from './document.js';
 import { render, type Rendered } from './render.js';
@@ -33,7 +33,7 @@ function createLocator({ text, anchors }: Rendered): (span: Span) => Locator {
 export function describeUnread(nouns: string[]): string[] {
   const counts = new Map<string, number>();
   for (const noun of nouns) counts.set(noun, (counts.get(noun) ?? 0) + 1);
-  const listed = [...counts].map(([noun, count]) => countOf(count, noun));
+  const listed = [...counts].map(([noun, count]) => `${count} ${noun}${count === 1 ? '' : 's'}`);
   return listed.length === 0 ? [] : [`Not read: ${listed.join(', ')}.`];
 }
 
@@ -49,14 +49,16 @@ export function chunkDocument(document: Document): Extraction {
     if (carried !== undefined) headings.unshift({ start: 0, end: 0, title: carried });
     carried = title === undefined ? headings.at(-1)?.title : undefined;
     const locate = createLocator(rendered);
-    return chunkOutlined(rendered.text, rendered.outline).map(({ span, ...chunk }): TextChunk => ({
-      kind: 'text',
-      contentType,
-      ...chunk,
-      ...(title && { sectionHeader: title.slice(0, MAX_TITLE_LENGTH).toWellFormed() }),
-      ...locator,
-      ...locate(span),
-    }));
+    return chunkOutlined(rendered.text, rendered.outline, { keepsIndentation: true }).map(
+      ({ span, ...chunk }): TextChunk => ({
+        kind: 'text',
+        contentType,
+        ...chunk,
+        ...(title && { sectionHeader: title.slice(0, MAX_TITLE_LENGTH).toWellFormed() }),
+        ...locator,
+        ...locate(span),
+      }),
+    );
   });
   const hidden = Array.from({ length: omissions.hiddenPassages }, () => 'hidden passage');
   return extractionOf(items, [...describeUnread([...unread, ...hidden]), ...warnings]);

@@ -1,8 +1,10 @@
+import { sumBy } from '../../../../common/collections.js';
 import { checkTableSize } from '../limits.js';
 import type { Block, Cell, Table } from './document.js';
 
 /** A longer value of a merged cell is repeated only by its start. */
 const MAX_REPEATED_LENGTH = 200;
+const MAX_PARAGRAPHS_IN_CELL = 12;
 const MAX_COLUMN_SPAN = 1000;
 
 export interface RenderedTable {
@@ -21,16 +23,37 @@ export function cellsOf({ rows }: Table): Cell[][] {
   );
 }
 
+function countParagraphs(blocks: Block[]): number {
+  return sumBy(blocks, (block) =>
+    block.kind === 'table'
+      ? countParagraphs(
+          cellsOf(block)
+            .flat()
+            .flatMap((cell) => cell.blocks),
+        )
+      : 1,
+  );
+}
+
+function hasStructure({ blocks }: Cell): boolean {
+  return blocks.some(({ kind }) => kind === 'heading' || kind === 'table');
+}
+
+/** Whether a cell holds sections or tables that are too large to be written on one line. */
+export function isBulky(cell: Cell): boolean {
+  return hasStructure(cell) && countParagraphs(cell.blocks) > MAX_PARAGRAPHS_IN_CELL;
+}
+
 /** Whether the table only arranges other content on the page. */
 export function isLayout(table: Table): boolean {
   const rows = cellsOf(table);
   if (rows.every((cells) => cells.length < 2)) return true;
   if (table.headerRows) return false;
-  const isStructure = (block: Block): boolean =>
-    block.kind === 'heading' || (block.kind === 'table' && !isLayout(block));
-  const plainRows = rows.filter((cells) => !cells.some(({ blocks }) => blocks.some(isStructure)));
-  if (plainRows.length === rows.length) return false;
-  return !plainRows.some((cells) => cells.filter(({ blocks }) => blocks.length > 0).length > 1);
+  const [pairs, morePairs] = rows.filter(
+    (cells) => cells.filter(({ blocks }) => countParagraphs(blocks) > 0).length > 1,
+  );
+  if (morePairs) return false;
+  return !pairs || rows.flat().some((cell) => hasStructure(cell) || cell.blocks.length > 2);
 }
 
 function shortened(text: string): string {

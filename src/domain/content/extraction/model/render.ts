@@ -7,8 +7,8 @@ import {
   outlineTable,
   type Span,
 } from '../markdown-outline.js';
-import type { Block, Cell, Table, Verbatim } from './document.js';
-import { cellsOf, gridOf, isLayout, renderTable } from './render-table.js';
+import { type Block, type Cell, paragraph, type Table, type Verbatim } from './document.js';
+import { cellsOf, gridOf, isBulky, isLayout, renderTable } from './render-table.js';
 import { type Omissions, renderText } from './render-text.js';
 
 /** A span of the text whose place in the file is known. */
@@ -40,6 +40,9 @@ class Renderer implements Rendered {
   readonly anchors: Anchor[] = [];
   /** The width of the latest marker at each depth of the list that is being written. */
   private markerWidths: number[] = [];
+
+  /** Bulky cells follow their table, each under a numbered mark. */
+  private movedCells = 0;
 
   constructor(private readonly omissions: Omissions) {}
 
@@ -119,17 +122,31 @@ class Renderer implements Rendered {
       for (const cell of cellsOf(table).flat()) for (const block of cell.blocks) this.add(block);
       return;
     }
-    const { titles, header, body } = renderTable(table, (cell) => this.cellText(cell));
+    const moved: Block[][] = [];
+    const { titles, header, body } = renderTable(table, (cell) => {
+      if (!isBulky(cell)) return this.cellText(cell);
+      const mark = `[cell ${++this.movedCells}]`;
+      moved.push([paragraph(mark), ...cell.blocks]);
+      return mark;
+    });
     for (const title of titles) this.writeProse(escapeLines(title));
-    if (header.length === 0) return;
-    const { start } = this.write([...header, ...body].join('\n'));
-    outlineTable(this.outline, start, header, body);
+    if (header.length > 0) {
+      const { start } = this.write([...header, ...body].join('\n'));
+      outlineTable(this.outline, start, header, body);
+    }
+    for (const block of moved.flat()) this.add(block);
   }
 
   /** A cell on one line. A table inside it has commas between its cells, and semicolons between rows. */
   private cellText({ blocks }: Cell): string {
     const texts = blocks.map((block) => {
       if (block.kind === 'table') {
+        if (isLayout(block))
+          return this.cellText({
+            blocks: cellsOf(block)
+              .flat()
+              .flatMap((cell) => cell.blocks),
+          });
         const rows = gridOf(block, (cell) => this.cellText(cell)).filter((row) =>
           row.some(Boolean),
         );

@@ -1,4 +1,4 @@
-import { toMarkdown } from '../documents/markdown.js';
+import { toMarkdown } from '../documents/html-blocks.js';
 import { childElements, type Element, findAll, parseHtml, textOf } from '../markup.js';
 import type { Fields } from './read-records.js';
 

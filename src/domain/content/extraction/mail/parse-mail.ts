@@ -20,7 +20,7 @@ interface MimeNode {
 }
 
 export function parseMail(bytes: Buffer): Promise<Email> {
-  const parser = new PostalMime();
+  const parser = new PostalMime({ forceRfc822Attachments: true });
   const collector = parser as unknown as Collector;
   const collect = collector.collectAttachment.bind(collector);
   collector.collectAttachment = (node, ...rest) => {

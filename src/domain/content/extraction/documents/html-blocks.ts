@@ -1,0 +1,230 @@
+import { childElements, type Element, findAll, type Node, textOf } from '../markup.js';
+import type { Block, Cell, Inline, Marks } from '../model/document.js';
+import { render } from '../model/render.js';
+import { StyleSheet } from './css.js';
+import { mathMlEquation } from './equations.js';
+import { addParagraph, hasContent, type ParagraphRole } from './flow.js';
+import { formatLike, formatNumber } from './numbering.js';
+
+const words = (text: string): Set<string> => new Set(text.split(/\s+/));
+const SKIPPED = words('script style template rp datalist noembed noframes xml');
+const BLOCKS = words(`address article aside blockquote body button caption center dd details dialog
+  div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu
+  nav ol p pre section summary table td th title tr ul`);
+const STRUCK = words('s del strike');
+const UNREAD = new Map([
+  ['img', 'picture'],
+  ['svg', 'picture'],
+  ['canvas', 'picture'],
+  ['video', 'recording'],
+  ['audio', 'recording'],
+  ['iframe', 'embedded page'],
+  ['frame', 'embedded page'],
+  ['embed', 'embedded object'],
+  ['object', 'embedded object'],
+]);
+const LIST_STYLES: [RegExp, string][] = [
+  [/lower-(?:alpha|latin)/, 'a'],
+  [/upper-(?:alpha|latin)/, 'A'],
+  [/lower-roman/, 'i'],
+  [/upper-roman/, 'I'],
+  [/decimal/, '1'],
+];
+
+/** What an element takes from those around it. */
+interface Context {
+  marks: Marks;
+  role: ParagraphRole;
+  list?: { depth: number; format?: string; next: number; step: number };
+}
+
+function integer(text: string | undefined): number | undefined {
+  const number = Number.parseInt(text ?? '');
+  return Number.isNaN(number) ? undefined : number;
+}
+
+function marksOf(
+  { name, attributes }: Element,
+  style: Record<string, string>,
+  outer: Marks,
+): Marks {
+  const marks = { ...outer };
+  const alignment = style['vertical-align'];
+  if (name === 'sup' || alignment === 'super') marks.script = 'super';
+  if (name === 'sub' || alignment === 'sub') marks.script = 'sub';
+  const isDecorated = style['text-decoration']?.includes('line-through');
+  if (STRUCK.has(name) || isDecorated) marks.struck = true;
+  const isHidden =
+    style.display === 'none' ||
+    style.visibility === 'hidden' ||
+    (attributes.hidden !== undefined && attributes.hidden !== 'until-found');
+  // A page that hides all of itself shows itself by script.
+  if (isHidden && name !== 'html' && name !== 'body') marks.hidden = true;
+  return marks;
+}
+
+function listOf(node: Element, listStyle = '', outer: Context['list']): Context['list'] {
+  const { type, start, reversed } = node.attributes;
+  const styled = LIST_STYLES.find(([pattern]) => pattern.test(listStyle))?.[1];
+  const sample = styled ?? (node.name === 'ol' ? type || '1' : undefined);
+  const first = reversed === undefined ? 1 : childElements(node, 'li').length;
+  return {
+    depth: (outer?.depth ?? -1) + 1,
+    format: sample && formatLike(sample),
+    next: integer(start) ?? first,
+    step: reversed === undefined ? 1 : -1,
+  };
+}
+
+function itemOf({ attributes }: Element, list: Context['list']): ParagraphRole['item'] {
+  if (!list?.format) return { depth: list?.depth ?? 0 };
+  const number = integer(attributes.value) ?? list.next;
+  list.next = number + list.step;
+  return { depth: list.depth, marker: `${formatNumber(number, list.format)}.` };
+}
+
+/** Reads HTML. One reader can read several pages that share their styles. */
+export class HtmlReader {
+  readonly unread: string[] = [];
+  readonly styles = new StyleSheet();
+  private blocks: Block[] = [];
+  private inlines: Inline[] = [];
+
+  read(root: Element): Block[] {
+    for (const style of findAll(root, 'style')) {
+      if (style.attributes.media !== 'print') this.styles.add(textOf(style));
+    }
+    return this.blocksOf(root.children, { marks: {}, role: {} });
+  }
+
+  private blocksOf(nodes: Node[], context: Context): Block[] {
+    const outer = this.blocks;
+    const blocks = (this.blocks = []);
+    for (const node of nodes) this.visit(node, context);
+    this.endParagraph(context);
+    this.blocks = outer;
+    return blocks;
+  }
+
+  private endParagraph({ role }: Context): void {
+    if (hasContent(this.inlines)) {
+      addParagraph(this.blocks, this.inlines, role);
+      if (role.item) role.item.marker = '';
+    }
+    this.inlines = [];
+  }
+
+  private write(text: string, { marks, role }: Context): void {
+    this.inlines.push({ ...marks, text: role.isCode ? text : text.replace(/[ \t\r\n\f]+/g, ' ') });
+  }
+
+  private visit(node: Node, outer: Context): void {
+    if (typeof node === 'string') return this.write(node, outer);
+    if (SKIPPED.has(node.name)) return;
+    const style = this.styles.styleOf(node);
+    const context = { ...outer, marks: marksOf(node, style, outer.marks) };
+    if (this.visitLeaf(node, context)) return;
+    if (context.marks.hidden || !BLOCKS.has(node.name)) return this.visitInline(node, context);
+    this.endParagraph(outer);
+    const { name } = node;
+    const level = name === 'title' ? 1 : Number(/^h([1-6])$/.exec(name)?.[1]);
+    if (level) context.role = { ...outer.role, headingLevel: level };
+    else if (name === 'pre') context.role = { isCode: true };
+    else if (name === 'blockquote') context.role = { ...outer.role, isQuoted: true };
+    else if (name === 'li') context.role = { item: itemOf(node, outer.list) };
+    else if (name === 'ul' || name === 'ol') {
+      context.list = listOf(node, style['list-style'], outer.list);
+    }
+    if (name === 'table' && node.attributes.role !== 'presentation') this.addTable(node, context);
+    else for (const child of node.children) this.visit(child, context);
+    this.endParagraph(context);
+  }
+
+  private visitInline(node: Element, context: Context): void {
+    const [before, after] = node.name === 'rt' ? '()' : node.name === 'q' ? '“”' : '';
+    if (before) this.write(before, context);
+    for (const child of node.children) this.visit(child, context);
+    if (after) this.write(after, context);
+  }
+
+  /** Reads an element whose children are not text of the page. False for any other. */
+  private visitLeaf(node: Element, context: Context): boolean {
+    const { name, attributes } = node;
+    if (name === 'br') this.inlines.push({ ...context.marks, text: '\n' });
+    else if (/^(?:\w+:)?math$/.test(name)) {
+      // Pages hide the MathML beside a picture of it, for screen readers.
+      this.write(mathMlEquation(node), { ...context, marks: { struck: context.marks.struck } });
+    } else if (name === 'input') this.addInput(attributes, context);
+    else if (name === 'select') this.addChoice(node, context);
+    else if (UNREAD.has(name)) {
+      this.unread.push(UNREAD.get(name)!);
+      const isRepeat = attributes['aria-hidden'] === 'true';
+      const labels = name === 'svg' ? findAll(node, 'text').map(textOf) : [attributes.alt ?? ''];
+      if (!isRepeat && labels.join('')) this.write(` ${labels.join(' ')} `, context);
+      // These two are often left open, and then hold the rest of the page.
+      return name !== 'object' && name !== 'embed';
+    } else return false;
+    return true;
+  }
+
+  private addInput({ type = '', checked, value }: Record<string, string>, context: Context): void {
+    if (/^(?:checkbox|radio)$/i.test(type)) {
+      if (!context.marks.hidden) this.inlines.push({ ticked: checked !== undefined });
+    } else if (value && !/^(?:hidden|password)$/i.test(type)) this.write(` ${value} `, context);
+  }
+
+  private addChoice(select: Element, context: Context): void {
+    const options = findAll(select, 'option');
+    const selected = options.filter(({ attributes }) => attributes.selected !== undefined);
+    const hasDefault = selected.length === 0 && select.attributes.multiple === undefined;
+    const shown = hasDefault ? options.slice(0, 1) : selected;
+    this.write(` ${shown.map((option) => textOf(option).trim()).join(', ')} `, context);
+    for (const _ of options.slice(shown.length)) this.unread.push('unselected option');
+  }
+
+  /** Gathers rows and cells through whatever is between them. Stray content goes before the table. */
+  private addTable(table: Element, outer: Context): void {
+    const rows: { cells: Cell[]; isHeader: boolean; group: string }[] = [];
+    let [row, hasRowHeaders] = [undefined as (typeof rows)[number] | undefined, false];
+    const gather = (parent: Element, marks: Marks, group: string): void => {
+      for (const node of parent.children) {
+        const isPart = typeof node !== 'string' && /^(?:t[dhr]|thead|tbody|tfoot)$/.test(node.name);
+        if (
+          !isPart &&
+          (typeof node === 'string' || node.name === 'table' || !findAll(node, 'tr', 'td')[0])
+        ) {
+          this.visit(node, { marks, role: {} });
+          continue;
+        }
+        const element = node as Element;
+        const { name, attributes } = element;
+        const inner = marksOf(element, this.styles.styleOf(element), marks);
+        if (name === 'tr') row = undefined;
+        if (name !== 'td' && name !== 'th') {
+          gather(element, inner, /^t(?:head|body|foot)$/.test(name) ? name : group);
+          continue;
+        }
+        if (!row) rows.push((row = { cells: [], isHeader: true, group }));
+        this.endParagraph({ marks, role: {} });
+        const blocks = this.blocksOf(element.children, { marks: inner, role: {} });
+        if (name === 'td' && blocks.length > 0 && group !== 'thead') row.isHeader = false;
+        hasRowHeaders ||= name === 'th';
+        const rowSpan = integer(attributes.rowspan);
+        const colSpan = integer(attributes.colspan);
+        row.cells.push({ blocks, colSpan, rowSpan: rowSpan === 0 ? Infinity : rowSpan });
+      }
+    };
+    gather(table, outer.marks, '');
+    this.endParagraph({ marks: {}, role: {} });
+    const order = ({ group }: { group: string }): number => Number(group === 'tfoot');
+    rows.sort((a, b) => order(a) - order(b));
+    const body = rows.findIndex(({ isHeader }) => !isHeader);
+    const hasHeader = body > 0 && (hasRowHeaders || rows[0]!.group === 'thead');
+    const headerRows = hasHeader ? body : hasRowHeaders && body === 0 ? 0 : undefined;
+    this.blocks.push({ kind: 'table', rows: rows.map(({ cells }) => cells), headerRows });
+  }
+}
+
+export function toMarkdown(root: Element): string {
+  return render(new HtmlReader().read(root)).text;
+}

@@ -1,0 +1,182 @@
+// Reads a file and, in turn, the files inside it: attachments, messages and members of archives.
+import { posix } from 'node:path';
+import { sumBy } from '../../../common/collections.js';
+import { decodeText, describeEncoding } from './decode-text.js';
+import { type ExtractedItem, UnreadableFileError } from './extracted.js';
+import {
+  type Extraction,
+  type InnerFile,
+  listOf,
+  pagesOf,
+  type SourceFile,
+  type StreamedExtraction,
+} from './extraction.js';
+import { describeUnreadType, detectTypeOfBytes } from './file-type.js';
+import { checkInnerFileCount, checkRowCount, checkUnpackedSize } from './limits.js';
+import { extensionOf, isPlainText, TEXT_TYPES } from './mime-types.js';
+import { chunkDocument } from './model/chunk-document.js';
+import { paragraph } from './model/document.js';
+import { loadReader } from './readers.js';
+
+const MAX_DEPTH = 8;
+const MAX_NAME_LENGTH = 200;
+const MAX_TABLE_NAME_LENGTH = 80;
+
+/** What was read from one file. The uploaded file's path is empty. */
+interface ReadFile {
+  path: string;
+  extraction: Extraction | StreamedExtraction;
+}
+
+/** Any error of a parser is the file's fault. */
+export function toUnreadable(error: unknown): UnreadableFileError {
+  if (error instanceof UnreadableFileError) return error;
+  const cause = (error instanceof Error ? error.message : String(error)).slice(0, 300);
+  return new UnreadableFileError(
+    cause.includes('call stack size')
+      ? 'The file is nested too deeply to be read.'
+      : `The file is damaged or incomplete and could not be read: ${cause}`,
+  );
+}
+
+/** An error in loading the reader is not the file's fault. */
+async function readOne(bytes: Buffer, file: SourceFile): Promise<ReadFile['extraction']> {
+  const reader = await loadReader(file, bytes);
+  try {
+    const extraction = await reader(bytes, file);
+    if (isPlainText(file.mimeType)) {
+      // An "Excel file" that is text may be HTML, which declares its encoding.
+      const mimeType = extensionOf(file.name) === 'xls' ? TEXT_TYPES.html : file.mimeType;
+      extraction.warnings.unshift(...(await describeEncoding(bytes, { mimeType })));
+    }
+    return extraction;
+  } catch (error) {
+    throw toUnreadable(error);
+  }
+}
+
+/** Returns each name once: one that repeats gets " (2)", " (3)" and so on. */
+function createNamer(): (name: string) => string {
+  const counts = new Map<string, number>();
+  return function unique(name): string {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : unique(`${name} (${count})`);
+  };
+}
+
+class Unpacker {
+  readonly files: ReadFile[] = [];
+  /** The paths of the files that were not read, by the cause. */
+  readonly unread = new Map<string, string[]>();
+  private readonly uniquePath = createNamer();
+  private count = 0;
+  private size = 0;
+
+  constructor(private readonly upload: SourceFile) {}
+
+  async add(path: string, extraction: ReadFile['extraction'], depth: number): Promise<void> {
+    this.files.push({ path, extraction });
+    const { innerFiles = [] } = extraction;
+    checkInnerFileCount((this.count += innerFiles.length));
+    for (const inner of innerFiles.splice(0)) {
+      const name = inner.name
+        .replace(/\p{Cc}/gu, ' ')
+        .slice(-MAX_NAME_LENGTH)
+        .toWellFormed()
+        .normalize();
+      const innerPath = inner.isWhole ? path : this.uniquePath(path ? `${path}/${name}` : name);
+      const read =
+        depth < MAX_DEPTH ? await this.read(inner) : `Nested in more than ${MAX_DEPTH} files.`;
+      if (typeof read !== 'string' && !(read instanceof Error))
+        await this.add(innerPath, read, depth + 1);
+      else if (read instanceof Error && innerPath === '') throw read;
+      else this.skip(innerPath || name, typeof read === 'string' ? read : read.message);
+    }
+  }
+
+  private skip(path: string, cause: string): void {
+    if (!this.unread.get(cause)?.push(path)) this.unread.set(cause, [path]);
+  }
+
+  /** An inner file that cannot be read does not fail the others. This then gives the cause. */
+  private async read(inner: InnerFile): Promise<ReadFile['extraction'] | Error | string> {
+    const bytes = await inner.read().catch(toUnreadable);
+    if (bytes instanceof Error) return bytes;
+    checkUnpackedSize((this.size += bytes.length));
+    if (bytes.length === 0) return 'The file is empty.';
+    const { name, statedType, charset } = inner;
+    const { mimeType, handling } =
+      statedType === TEXT_TYPES.eml && !/\.msg$/i.test(name)
+        ? { mimeType: statedType, handling: 'extract' }
+        : await detectTypeOfBytes(bytes, inner);
+    if (handling !== 'extract') return describeUnreadType(mimeType);
+    if (mimeType === TEXT_TYPES.txt && statedType?.startsWith('image/'))
+      return describeUnreadType(statedType);
+    // A byte-order mark tells each reader what the mail has declared.
+    const isDeclared = charset !== undefined && isPlainText(mimeType);
+    const content = isDeclared
+      ? Buffer.from(`\ufeff${await decodeText(bytes, { mimeType, charset })}`)
+      : bytes;
+    try {
+      const extraction = await readOne(content, { ...this.upload, name, mimeType });
+      return extraction.total > 0 || extraction.innerFiles?.length
+        ? extraction
+        : noText(extraction);
+    } catch (error) {
+      if (error instanceof UnreadableFileError) return error;
+      throw error;
+    }
+  }
+}
+
+function noText({ warnings }: { warnings: string[] }): UnreadableFileError {
+  return new UnreadableFileError(['The file holds no text.', ...warnings].join(' '));
+}
+
+function* placed(
+  items: Iterable<ExtractedItem>,
+  innerFile: string,
+  nameTable: () => string,
+): Iterable<ExtractedItem> {
+  for (const item of items) {
+    if (item.kind === 'text') yield { ...item, innerFile };
+    else yield { ...item, innerFile, sheet: nameTable() + (item.sheet ? `_${item.sheet}` : '') };
+  }
+}
+
+async function* pagesOfAll(files: ReadFile[]): AsyncIterable<Iterable<ExtractedItem>> {
+  const uniqueTable = createNamer();
+  for (const { path, extraction } of files) {
+    const stem = posix.parse(path.replace(/\.gz$/i, '')).name;
+    let table: string | undefined;
+    const nameTable = (): string =>
+      (table ??= uniqueTable(stem.slice(0, MAX_TABLE_NAME_LENGTH).toWellFormed()));
+    for await (const items of pagesOf(extraction))
+      yield path ? placed(items, path, nameTable) : items;
+  }
+}
+
+export async function readWholeFile(bytes: Buffer, file: SourceFile): Promise<StreamedExtraction> {
+  const unpacker = new Unpacker(file);
+  await unpacker.add('', await readOne(bytes, file), 0);
+  const { files, unread } = unpacker;
+  const warnings = [
+    ...[...unread].map(([cause, paths]) => `Not read: ${listOf('inner file', paths)}. ${cause}`),
+    ...files.flatMap(({ path, extraction }) =>
+      extraction.warnings.map((text) => (path ? `${path}: ${text}` : text)),
+    ),
+  ];
+  const totalOf = (): number => sumBy(files, ({ extraction }) => extraction.total);
+  if (totalOf() === 0) {
+    // An archive of pictures is not at fault, and can still be found by their names.
+    const blocks = [paragraph([...unread.values()].flat().join('\n'))];
+    files.push({
+      path: '',
+      extraction: chunkDocument({ sections: [{ blocks }], isPlainText: true }),
+    });
+  }
+  if (totalOf() === 0) throw noText({ warnings });
+  if (files.length > 1) checkRowCount(totalOf());
+  return { pages: pagesOfAll(files), total: totalOf(), warnings };
+}
