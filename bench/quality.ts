@@ -1,13 +1,13 @@
 // Measures retrieval through the public API, on sets in BEIR layout and on folders of stories.
 // npm run bench:quality -- FOLDER [SET…] [--group NAME]… [--queries N] [--stages] [--no-analysis]
-//   [--tokens] [--fit CACHE [--weight NAME=VALUE]…]
+//   [--tokens] [--questions SET] [--fit CACHE [--weight NAME=VALUE]…]
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { groupBy } from '#dist/common/collections.js';
 import { Stowage } from '../test/support/stowage.js';
 import { crossValidate } from './fit/cross-validate.js';
-import { loadCollection, readCollections } from './quality/beir.js';
+import { loadCollection, readCollections, translationsOf } from './quality/beir.js';
 import { readStories, scoreStory, summarizeTrials } from './quality/memory.js';
 import { meanOf, sampleOf, scoreCollection, scoreStages, summarize } from './quality/score.js';
 import { measureTokens, TOKENIZER } from './quality/tokens.js';
@@ -19,6 +19,7 @@ const { values, positionals } = parseArgs({
     weight: { type: 'string', multiple: true, default: [] },
     group: { type: 'string', multiple: true },
     queries: { type: 'string' },
+    questions: { type: 'string' },
     stages: { type: 'boolean' },
     tokens: { type: 'boolean' },
     'no-analysis': { type: 'boolean' },
@@ -31,6 +32,9 @@ const isBeir = (set) => existsSync(join(folder, set, 'qrels.tsv'));
 const loaded = sets
   .filter(isBeir)
   .map((set) => [set, readCollections(join(folder, set), values.group)] as const);
+const otherQuestions = values.questions
+  ? readCollections(join(folder, values.questions)).flatMap(({ queries }) => queries)
+  : [];
 const storySets = sets
   .filter((set) => !isBeir(set))
   .map((set) => [set, readStories(join(folder, set), values.group)] as const)
@@ -74,6 +78,12 @@ try {
       table[collection.name] = summarize(outcomes);
       console.error(table[collection.name]);
       all.push(...outcomes);
+      const translated = translationsOf(queries, otherQuestions);
+      if (translated.length > 0 && set !== values.questions) {
+        const name = `${collection.name}, asked as ${values.questions}`;
+        table[name] = summarize(await scoreCollection(container, collection, translated));
+        console.error(table[name]);
+      }
       if (values.tokens)
         tokenTable[collection.name] = await measureTokens(
           container,

@@ -77,7 +77,7 @@ describe('models with a standard ONNX build', () => {
 
   it('frames a pair as the tokenizer does, with the inputs that the graph asks for', async () => {
     const [ids, mask, positions] = [4 + 1 + 5 + 5 + 2 + 5, 6, 2 + 3 + 4 + 5 + 6 + 7];
-    assert.deepEqual(await models.rerank('one', ['two']), [ids + mask + positions]);
+    assert.deepEqual(await models.reranker(false).rerank('one', ['two']), [ids + mask + positions]);
   });
 
   it('downloads the graph and its data, also from a mirror without a listing', async () => {

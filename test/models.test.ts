@@ -34,10 +34,12 @@ describe('local models', () => {
 
   it('scores as the unquantized cross-encoder does', async () => {
     // The example and its scores are from the model card of cross-encoder/ms-marco-MiniLM-L6-v2.
-    const scores = await models.rerank('How many people live in Berlin?', [
-      'Berlin is well known for its museums.',
-      'Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.',
-    ]);
+    const scores = await models
+      .reranker(false)
+      .rerank('How many people live in Berlin?', [
+        'Berlin is well known for its museums.',
+        'Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.',
+      ]);
     assert.ok(Math.abs(scores[0] + 4.32) < 0.3 && Math.abs(scores[1] - 8.61) < 0.3, `${scores}`);
   });
 
@@ -84,11 +86,11 @@ describe('local models', () => {
       assert.ok(Math.abs(dot(vector, vector) - 1) < 1e-5);
     }
     for (const text of ODD_TEXTS) {
-      const scores = await models.rerank(text, ODD_TEXTS);
+      const scores = await models.reranker(false).rerank(text, ODD_TEXTS);
       assert.equal(scores.filter(Number.isFinite).length, ODD_TEXTS.length);
     }
     assert.deepEqual(await query('a [SEP] b'), await query('a [ sep ] b'));
-    assert.deepEqual([await embed([]), await models.rerank('x', [])], [[], []]);
+    assert.deepEqual([await embed([]), await models.reranker(false).rerank('x', [])], [[], []]);
   });
 
   it('serves searches and lone writes during a 4 MB passage, until that is aborted', async () => {
@@ -96,7 +98,7 @@ describe('local models', () => {
     const bulk = embed([{ text: filler(600_000) }], { signal: controller.signal });
     const others = Promise.all([
       query('kiln'),
-      models.rerank('kiln', ['barn']),
+      models.reranker(false).rerank('kiln', ['barn']),
       embed([{ text: 'same container' }]),
       embed([{ text: 'another container' }], { containerId: 'b' }),
     ]);

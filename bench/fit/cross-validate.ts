@@ -2,6 +2,7 @@
 import { withCleanup } from '#dist/app/cleanup.js';
 import { sumBy } from '#dist/common/collections.js';
 import { DEFAULT_WEIGHTS } from '#dist/domain/content/search/ranking/weights.js';
+import { weightsFor } from '#dist/domain/content/search/retrieval/container-models.js';
 import { createRetriever } from '#dist/domain/content/search/retrieval/retriever.js';
 import type { Collection } from '../quality/beir.js';
 import { meanOf, sampleOf } from '../quality/score.js';
@@ -84,7 +85,10 @@ export function crossValidate(loaded: (readonly [string, Collection[]])[], optio
     const retrieve = createRetriever(dependencies);
 
     async function record(collection: Collection) {
-      const ask = createAsker(retrieve, await containerOf(collection), collection);
+      const container = await containerOf(collection);
+      const askAsGiven = createAsker(retrieve, container, collection);
+      const ask = (query, weights) =>
+        askAsGiven(query, weightsFor(dependencies.models, container, weights));
       const part = {
         name: collection.name,
         ask,

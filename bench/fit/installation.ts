@@ -33,16 +33,19 @@ async function loadMissing(stowage: Stowage, path: string, collections: Collecti
 function withCachedScores(models, path: string, onStop) {
   const scores = readJson(path);
   onStop(() => writeFileSync(path, JSON.stringify(scores)));
-  return {
-    ...models,
-    async rerank(query: string, passages: string[], ...others) {
-      const keyOf = (passage: string) => hash('sha1', `${query}\0${passage}`, 'base64url');
+  function reranker(isMultilingual: boolean) {
+    const { languages, rerank: score } = models.reranker(isMultilingual);
+    async function rerank(query: string, passages: string[], containerId) {
+      const prefix = languages === 'multilingual' ? `${languages}\0` : '';
+      const keyOf = (passage: string) => hash('sha1', `${prefix}${query}\0${passage}`, 'base64url');
       const missing = passages.filter((passage) => !(keyOf(passage) in scores));
-      const logits = missing.length > 0 ? await models.rerank(query, missing, ...others) : [];
+      const logits = missing.length > 0 ? await score(query, missing, containerId) : [];
       missing.forEach((passage, at) => (scores[keyOf(passage)] = logits[at]));
       return passages.map((passage) => scores[keyOf(passage)]);
-    },
-  };
+    }
+    return { languages, rerank };
+  }
+  return { ...models, reranker };
 }
 
 /** Opens the installation in this process, as a server does. A folder serves one choice of models. */

@@ -12,6 +12,7 @@ export interface BeirDocument {
 }
 
 export interface BeirQuery {
+  id: string;
   text: string;
   /** Grade by document id. */
   relevant: Map<string, number>;
@@ -59,10 +60,19 @@ export function readCollections(folder: string, groups: string[] = []): Collecti
     queries: queries
       .filter((query) => query.group === group && judged.has(query._id))
       .map(({ _id, text }) => ({
+        id: _id,
         text,
         relevant: new Map(judged.get(_id).map(([, id, grade]) => [id, Number(grade)])),
       })),
   }));
+}
+
+/** The queries in the words of another set that has the same ids, such as a translation. */
+export function translationsOf(queries: BeirQuery[], others: BeirQuery[]): BeirQuery[] {
+  const texts = new Map(others.map(({ id, text }) => [id, text]));
+  return queries.flatMap((query) =>
+    texts.has(query.id) ? { ...query, text: texts.get(query.id) } : [],
+  );
 }
 
 /** Writes the documents in order, and resolves once all are searchable. */

@@ -26,7 +26,7 @@ interface ChoreDependencies {
   store: Store;
   index: SearchIndex;
   bytes: ByteStore;
-  models: Pick<Models, 'embeddingModel'>;
+  models: Pick<Models, 'embeddingModel' | 'multilingualEmbedder'>;
   log: Logger;
 }
 
@@ -62,7 +62,7 @@ export function createChoreActivities(dependencies: ChoreDependencies): ChoreAct
 
   return {
     retryFailedWrites: () => chore(() => retryUnstoppableJobs(store)),
-    startDueReindexes: () => chore(() => reindexOutdatedContainers(store, models.embeddingModel)),
+    startDueReindexes: () => chore(() => reindexOutdatedContainers(store, models)),
     expireCredits: () => chore(() => expireCredits(store)),
     deleteExpiredCredentials: () => chore(() => deleteExpiredCredentials(store)),
     deleteUnusedAgentCredentials: () => chore(() => deleteUnusedAgentCredentials(store)),

@@ -46,6 +46,11 @@ export function formatOption(meaning: string): Option {
   return new Option('--format <format>', meaning).choices(['json', 'compact']);
 }
 
+export function languageOption(): Option {
+  const meaning = 'its search models; auto turns multilingual once much of it is not English';
+  return new Option('--language <language>', meaning).choices(['auto', 'english', 'multilingual']);
+}
+
 export function withOutput(command: Command): Command {
   return command.option('--json', 'print JSON');
 }

@@ -6,6 +6,7 @@ import {
   fieldFilters,
   formatOption,
   from,
+  languageOption,
   jsonObject,
   managing,
   managingContainer,
@@ -25,6 +26,7 @@ function addContainerCommands(container: Command): void {
   withOrganization(managing(container.command('create <name>')))
     .description('make a container with an admin key')
     .option('--enable <tool>', 'switch a tool on for MCP and REST (repeatable)', repeatable, [])
+    .addOption(languageOption())
     .action(from(() => import('./commands/containers.js'), 'createCommand'));
   managing(container.command('list'))
     .description('list the containers')

@@ -3,6 +3,7 @@ import { ROLES } from '../contract/permissions.js';
 import {
   formatOption,
   from,
+  languageOption,
   managingContainer,
   withAccessLimits,
   withOrganization,
@@ -92,6 +93,7 @@ function addSharingCommands(container: Command): void {
     .option('--description <text>')
     .addOption(new Option('--visibility <visibility>').choices(['private', 'public']))
     .addOption(formatOption('the default form of results over MCP'))
+    .addOption(languageOption())
     .action(from(() => import('./commands/containers.js'), 'setCommand'));
 }
 

@@ -55,7 +55,7 @@ export async function startWorker(
   const stopped = new Promise((resolve) => signal.addEventListener('abort', resolve));
   // Also chores, but a start is when the model's settings or a bug's code have changed.
   async function queueDueJobs(): Promise<void> {
-    await reindexOutdatedContainers(dependencies.store, dependencies.models.embeddingModel);
+    await reindexOutdatedContainers(dependencies.store, dependencies.models);
     await retryUnstoppableJobs(dependencies.store);
   }
 

@@ -109,9 +109,9 @@ export class Stowage {
   }
 
   /** What `stowage container create` does, without the cost of a process. */
-  async container({ name = 'Test', enable = [], analysis = {} } = {}) {
+  async container({ name = 'Test', enable = [], analysis = {}, language } = {}) {
     const { containerId, apiKey } = await this.withStore(async (store) => {
-      const created = await createOperatorContainer(store, this.url, { name, enable });
+      const created = await createOperatorContainer(store, this.url, { name, enable, language });
       await changeContainer(store, created.containerId, (change) =>
         setAnalysisSettings(change, analysis),
       );

@@ -76,6 +76,9 @@ export type ContainerRow = Readonly<{
   tool_switches: string;
   /** The default form of results over MCP. */
   result_format: 'json' | 'compact';
+  language: 'auto' | 'english' | 'multilingual';
+  /** What `auto` stands for. It is `unknown` while a worker has yet to judge the content. */
+  detected_language: 'unknown' | 'english' | 'multilingual';
   /**
    * A cache key for its custom tools and its managing agent, so that a call needs no query for them.
    * It is new after each change to either, and null if there never was one.

@@ -50,12 +50,23 @@ export interface AnalysisModels {
   close(): Promise<void>;
 }
 
+export interface Reranker {
+  /** It is known only for the default models. */
+  languages: 'english' | 'multilingual' | 'unknown';
+  /** Scores how well each passage answers the query, as logits: 0 is a probability of one half. */
+  rerank(query: string, passages: string[], containerId?: string): Promise<number[]>;
+}
+
 /**
  * The embedder and the reranker. Vectors have unit length, and searches run before background work.
  */
 export interface Models {
   /** The configured embedding model. An index made by another one is rebuilt. */
   readonly embeddingModel: EmbeddingModelId;
+  /** That model for a multilingual container. It is the same one if the operator named it. */
+  readonly multilingualEmbedder: EmbeddingModelId;
+  /** Downloads what a multilingual container needs. The models load when they are first used. */
+  prepareMultilingual(signal: AbortSignal): Promise<void>;
   /**
    * Resolves the configured model's full id. For an endpoint, that takes a request to learn its
    * dimensions.
@@ -67,11 +78,12 @@ export interface Models {
    * configured.
    */
   canEmbed(model: EmbeddingModelId): boolean;
+  /** Whether the model is on disk, and the next query has to wait for it to load. */
+  isCold(model: EmbeddingModelId): boolean;
   /** The error, if the last vectors that this process got for the model did not fit its index. */
   mismatchOf(model: EmbeddingModelId): Error | undefined;
-  /** Whether the model is known to handle only English, as the default ones do. */
+  /** Whether the model is known to handle only English, as the default one does. */
   embedsOnlyEnglish(model: EmbeddingModelId): boolean;
-  readonly reranksOnlyEnglish: boolean;
   /** Whether a search keeps this machine's cores busy, rather than waiting for an endpoint. */
   readonly searchesLocally: boolean;
   /** Embeds a search query. Containers take turns. */
@@ -82,7 +94,7 @@ export interface Models {
     passages: Passage[],
     work: BackgroundWork,
   ): Promise<Float32Array[][]>;
-  /** Scores how well each passage answers the query, as logits: 0 is a probability of one half. */
-  rerank(query: string, passages: string[], containerId?: string): Promise<number[]>;
+  /** The operator's reranker, or else the default one for such a container. */
+  reranker(isMultilingual: boolean): Reranker;
   close(): Promise<void>;
 }

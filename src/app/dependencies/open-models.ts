@@ -2,6 +2,7 @@ import type { EndpointAddress } from '../../adapters/models/endpoint.js';
 import { openLanguageModel, type LanguageModel } from '../../adapters/models/language-model.js';
 import type { Models } from '../../adapters/models/models.js';
 import { openModels } from '../../adapters/models/open-models.js';
+import { describeError } from '../../common/errors.js';
 import type { OnStop } from '../cleanup.js';
 import { downloadReporter } from './download-progress.js';
 import type { Settings } from '../settings.js';
@@ -34,6 +35,7 @@ export async function openConfiguredModels(settings: Settings, onStop: OnStop): 
       scale: settings.STOWAGE_RERANKING_SCALE,
     }),
     onDownload: downloadReporter(),
+    onFetchError: (error) => console.error(describeError(error)),
     onDamage: (folder) => console.error(`The model in ${folder} is damaged; building it again…`),
   });
   onStop(() => models.close());

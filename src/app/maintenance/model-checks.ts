@@ -30,7 +30,7 @@ export async function tryEmbedder(models: Models): Promise<EmbeddingModelId> {
 }
 
 export async function tryReranker(models: Models): Promise<void> {
-  assertRanked('reranker', await models.rerank(query, passages));
+  assertRanked('reranker', await models.reranker(false).rerank(query, passages));
 }
 
 export async function tryLanguageModel(model: LanguageModel): Promise<void> {

@@ -13,12 +13,16 @@ import { describeNewContainer } from '../welcome.js';
 
 export function createCommand(
   name: string,
-  options: CommandOptions & { enable: string[]; org?: string },
+  options: CommandOptions & { enable: string[]; org?: string } & Pick<
+      RequestFor<'createContainer'>,
+      'language'
+    >,
 ): Promise<void> {
   const enable = options.enable.map(builtInToolName);
   return withClient(options, async ({ client }) => {
     const org = await chooseOrganization(client, options.org);
-    const created = await client.createContainerWithKey({ org, name, enable });
+    const { language } = options;
+    const created = await client.createContainerWithKey({ org, name, enable, language });
     print(options, created, () => describeNewContainer(name, created));
   });
 }
@@ -77,11 +81,14 @@ export function restoreCommand(options: ContainerOptions): Promise<void> {
 
 export function setCommand(
   options: ContainerOptions &
-    Pick<RequestFor<'updateContainer'>, 'name' | 'description' | 'visibility' | 'format'>,
+    Pick<
+      RequestFor<'updateContainer'>,
+      'name' | 'description' | 'visibility' | 'format' | 'language'
+    >,
 ): Promise<void> {
-  const { name, description, visibility, format } = options;
+  const { name, description, visibility, format, language } = options;
   return change(options, (client, chosen) =>
-    client.updateContainer({ ...chosen, name, description, visibility, format }),
+    client.updateContainer({ ...chosen, name, description, visibility, format, language }),
   );
 }
 

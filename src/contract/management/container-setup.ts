@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineEndpoints } from '../endpoint.js';
 import { label } from '../fields.js';
 import { ORGANIZATION } from '../paths.js';
-import { name } from './fields.js';
+import { language, name } from './fields.js';
 
 const containerWithKey = z
   .object({
@@ -23,6 +23,7 @@ export const CONTAINER_SETUP_ENDPOINTS = defineEndpoints(
       summary: 'Make a container and its first key, both or neither',
       input: z.object({
         name,
+        language: language.optional(),
         enable: z
           .array(label)
           .max(200)

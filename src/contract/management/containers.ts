@@ -3,7 +3,17 @@ import { defineEndpoints } from '../endpoint.js';
 import { clamped, label } from '../fields.js';
 import { API, CONTAINER, ORGANIZATION } from '../paths.js';
 import { resultFormat } from '../tools/formats.js';
-import { cursor, description, level, name, nextCursor, role, time, visibility } from './fields.js';
+import {
+  cursor,
+  description,
+  language,
+  level,
+  name,
+  nextCursor,
+  role,
+  time,
+  visibility,
+} from './fields.js';
 
 const analysisSettings = z
   .object({
@@ -24,6 +34,8 @@ export const containerDetails = z
     isListed: z.boolean().describe('Shown in the directory while it is public.'),
     analysis: analysisSettings,
     format: resultFormat.describe('The default form of results over MCP.'),
+    language,
+    isMultilingual: z.boolean().describe('Whether it uses, or is moving to, multilingual models.'),
     agentId: z.string().nullable().describe('The agent that manages it.'),
     entries: z.number(),
     storedBytes: z.number(),
@@ -54,6 +66,7 @@ const settings = z
     isListed: z.boolean(),
     analysis: analysisSettings.partial(),
     format: resultFormat,
+    language,
   })
   .partial();
 
@@ -82,7 +95,7 @@ export const CONTAINER_ENDPOINTS = defineEndpoints(
       method: 'post',
       path: `${ORGANIZATION}/containers`,
       summary: 'Create a container',
-      input: z.object({ name, description }).partial(),
+      input: z.object({ name, description, language }).partial(),
       output: containerDetails,
       status: 201,
     },
@@ -96,7 +109,7 @@ export const CONTAINER_ENDPOINTS = defineEndpoints(
       method: 'patch',
       path: CONTAINER,
       summary:
-        "Change settings: name and description as the container's admin, the rest as an owner or admin of its organization",
+        "Change settings: name, description and language as the container's admin, the rest as an owner or admin of its organization",
       input: settings,
       output: containerDetails,
     },

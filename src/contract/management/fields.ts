@@ -33,3 +33,9 @@ export const toolList = z
   .max(200)
   .nullish()
   .describe("Allow only these tools: built-in ones, or the container's own custom tools.");
+
+export const language = z
+  .enum(['auto', 'english', 'multilingual'], 'must be "auto", "english" or "multilingual"')
+  .describe(
+    'Which search models it uses. With "auto" it moves to multilingual ones once a real share of it is not English.',
+  );

@@ -27,7 +27,7 @@ const status = z
       lastErrorCode: z.string().optional(),
     }),
     indexing: z.object({
-      pending: count.describe('0 means that search sees everything.'),
+      pending: count.describe('0 means that search sees everything, with the right models.'),
       failed: count,
       oldestPendingSeconds: count,
       lastError: z.string().nullable(),

@@ -24,7 +24,7 @@ import { operation, type Operations } from '../operations/operation.js';
 import { presentContainer } from './present-container.js';
 
 /** A container's admins may change these. The other settings are for its organization's admins. */
-const OWN_SETTINGS = ['name', 'description'];
+const OWN_SETTINGS = ['name', 'description', 'language'];
 
 export function containerOperations({
   store,

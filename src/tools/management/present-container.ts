@@ -1,4 +1,5 @@
 import { getAnalysisState } from '../../domain/content/analysis/analysis-state.js';
+import { languageInEffect } from '../../domain/content/search/indexing/search-state.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
 import type { Queryable } from '../../adapters/database/database.js';
 import { findManager } from '../../domain/teams/agents/installs/container-managers.js';
@@ -24,6 +25,8 @@ export async function presentContainer(
     isListed: container.is_listed === 1,
     analysis: (await getAnalysisState(db, container.id)).settings,
     format: container.result_format,
+    language: container.language,
+    isMultilingual: languageInEffect(container) === 'multilingual',
     agentId: (await findManager(db, container))?.agentId ?? null,
     entries: container.entry_count,
     storedBytes: container.stored_bytes,

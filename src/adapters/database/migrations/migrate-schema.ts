@@ -19,6 +19,7 @@ import { rejectedEdges } from './016-rejected-edges.js';
 import { resultFormat } from './017-result-format.js';
 import { scopes } from './018-scopes.js';
 import { utcOffsets } from './019-utc-offsets.js';
+import { language } from './020-language.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -43,6 +44,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '017-result-format': resultFormat,
   '018-scopes': scopes,
   '019-utc-offsets': utcOffsets,
+  '020-language': language,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

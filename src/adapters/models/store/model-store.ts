@@ -88,6 +88,11 @@ export class ModelStore {
     return preparing;
   }
 
+  isCached(id: string, task: Task): boolean {
+    const folder = this.#pathOf(id, task);
+    return this.#preparing.has(folder) || existsSync(folder);
+  }
+
   /** Makes the next use of each model verify it again. */
   clearVerified(): void {
     this.#preparing.clear();

@@ -3,6 +3,7 @@ import type { ContainerRow } from '../../../adapters/database/tables.js';
 import { isAnotherActive } from '../../../common/event-loop.js';
 import { FairBudget } from '../../../common/fair-budget.js';
 import { resolveMatches, type Match } from './matches.js';
+import { weightsFor } from './retrieval/container-models.js';
 import {
   createRetriever,
   type RetrieverDependencies,
@@ -31,7 +32,8 @@ export function createSearch(dependencies: RetrieverDependencies): Search {
   const cores = new FairBudget(Infinity, MAX_CONTENDED_SEARCHES);
   const usesCores = dependencies.models.searchesLocally && !dependencies.languageModel;
 
-  const search: Search = async (container, request, weights) => {
+  const search: Search = async (container, request, given) => {
+    const weights = weightsFor(dependencies.models, container, given);
     const { signals, loaders, laterSignals } = await retrieve(container, request, weights);
     const ranked = await rank(signals, loaders, weights);
     if (ranked.length === 0) return [];

@@ -12,7 +12,9 @@ export interface Owner {
   userId: string;
 }
 
-export type ContainerOptions = Partial<Pick<ContainerRow, 'id' | 'description' | 'provisioned_by'>>;
+export type ContainerOptions = Partial<
+  Pick<ContainerRow, 'id' | 'description' | 'provisioned_by' | 'language'>
+>;
 
 function randomName(): string {
   return uniqueNamesGenerator({
@@ -45,6 +47,8 @@ export async function createContainer(
     expires_at: null,
     tool_switches: '{}',
     result_format: 'json',
+    language: details.language ?? 'auto',
+    detected_language: 'english',
     tools_stamp: null,
     provisioned_by: details.provisioned_by ?? null,
     revision: 0,

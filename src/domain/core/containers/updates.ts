@@ -27,6 +27,13 @@ export function setResultFormat(change: Change, format: ContainerRow['result_for
   lockedRow(change).result_format = format;
 }
 
+export function setLanguage(
+  change: Change,
+  values: Partial<Pick<ContainerRow, 'language' | 'detected_language'>>,
+): void {
+  Object.assign(lockedRow(change), values);
+}
+
 export function setPausedAt(change: Change, time: number | null): void {
   lockedRow(change).paused_at = time;
 }
@@ -68,6 +75,8 @@ export function copyContainerState(change: Change, original: ContainerRow): void
   const container = lockedRow(change);
   container.tool_switches = original.tool_switches;
   container.result_format = original.result_format;
+  container.language = original.language;
+  container.detected_language = original.detected_language;
   container.revision = Math.max(container.revision, original.revision);
   invalidateToolCaches(change);
 }

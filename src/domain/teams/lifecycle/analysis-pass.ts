@@ -1,3 +1,4 @@
+import { knownBaseline } from '../../../adapters/models/default-models.js';
 import type { Graph } from '../../../adapters/database/analysis-tables.js';
 import type { EntryRow, JobRow } from '../../../adapters/database/tables.js';
 import { getAnalysisState, type AnalysisState } from '../../content/analysis/analysis-state.js';
@@ -74,8 +75,9 @@ async function analyzeBatch(
     entities.push(...(await annotator.findEntities(some.map(analyzedText), knownTypes, work)));
   }
 
+  const baseline = (serving && knownBaseline(serving.model)) ?? 0;
   const pairs = serving
-    ? await findNeighbours({ db, index }, serving, byGraph.provenance, annotator)
+    ? await findNeighbours({ db, index }, { serving, baseline }, byGraph.provenance, annotator)
     : [];
   return {
     ...range,

@@ -70,7 +70,10 @@ export function downloadUrlOf(
 
 /** A hash that changes when the archive's content would, and not with jobs or analysis. */
 async function fingerprintOf(db: Queryable, containerId: string): Promise<string> {
-  const { name, description, visibility, composite_count } = await getContainer(db, containerId);
+  const { name, description, visibility, language, composite_count } = await getContainer(
+    db,
+    containerId,
+  );
   const [newest, removed, objects] = await Promise.all([
     entriesOf(db, containerId)
       .select('revision')
@@ -88,7 +91,16 @@ async function fingerprintOf(db: Queryable, containerId: string): Promise<string
     objectsOf(db, containerId).orderBy('id').execute(),
   ]);
   return sha256(
-    JSON.stringify([name, description, visibility, composite_count, newest, removed, objects]),
+    JSON.stringify([
+      name,
+      description,
+      visibility,
+      language,
+      composite_count,
+      newest,
+      removed,
+      objects,
+    ]),
   );
 }
 

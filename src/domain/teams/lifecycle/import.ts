@@ -237,18 +237,18 @@ export async function beginImport(
   { actor, ...owner }: Owner & { actor: Actor },
   path: string,
 ): Promise<StartedTransfer> {
-  const { name, description = null } = await withArchive(
-    path,
-    limits,
-    async ({ manifest }) => manifest.container,
-  );
+  const {
+    name,
+    description = null,
+    language,
+  } = await withArchive(path, limits, async ({ manifest }) => manifest.container);
   const [containerId, id] = [newContainerId(), newOrderedId('imp')];
   const { size } = await stat(path);
   await bytes.put({ containerId, fileId: id }, path);
   return createPausedContainer(
     store,
     owner,
-    { id: containerId, name, description },
+    { id: containerId, name, description, language },
     async (change) => {
       const jobId = await addToJob(change, { type: 'import', subjectId: id });
       await change.insertMany('archives', [

@@ -1,7 +1,11 @@
 import type { Transaction } from '../../../adapters/database/database.js';
 import type { JobRow } from '../../../adapters/database/tables.js';
 import { changeContainer, type Change } from '../../core/containers/change.js';
-import { createContainer, type Owner } from '../../core/containers/containers.js';
+import {
+  createContainer,
+  type ContainerOptions,
+  type Owner,
+} from '../../core/containers/containers.js';
 import type { Store } from '../../core/containers/store.js';
 import { setPausedAt } from '../../core/containers/updates.js';
 import { updateJob } from '../../core/jobs/job-queue.js';
@@ -29,7 +33,7 @@ export interface StartedTransfer {
 export function createPausedContainer(
   store: Store,
   owner: Owner,
-  details: { id?: string; name: string; description: string | null },
+  details: ContainerOptions & { name: string },
   addJob: (change: Change) => Promise<string>,
 ): Promise<StartedTransfer> {
   async function create(transaction: Transaction): Promise<string> {

@@ -3,7 +3,12 @@ import { StowageError } from '../../../common/errors.js';
 import type { ContainerWithKey } from '../../../contract/management/container-setup.js';
 import { findToolByShortName } from '../../../contract/tools/catalog.js';
 import { changeContainer } from '../../core/containers/change.js';
-import { containerUrls, createContainer, type Owner } from '../../core/containers/containers.js';
+import {
+  containerUrls,
+  createContainer,
+  type ContainerOptions,
+  type Owner,
+} from '../../core/containers/containers.js';
 import type { Store } from '../../core/containers/store.js';
 import { createApiKey } from '../access/api-keys.js';
 import type { Principal } from '../access/principal.js';
@@ -16,7 +21,11 @@ export async function createContainerWithKey(
   store: Store,
   publicUrl: string,
   { principal, organizationId, userId }: Owner & { principal: Principal },
-  { name, enable }: { name: string; enable: string[] },
+  {
+    name,
+    enable,
+    language,
+  }: { name: string; enable: string[] } & Pick<ContainerOptions, 'language'>,
 ): Promise<ContainerWithKey> {
   const { actor } = principal;
   const owner = { organizationId, userId };
@@ -28,8 +37,8 @@ export async function createContainerWithKey(
   // On the data folder, the limit on an organization's containers does not apply.
   const create = async (transaction: Transaction): Promise<string> =>
     principal.kind === 'machine'
-      ? (await createContainer(transaction, owner, name)).id
-      : (await addContainer(transaction, { ...owner, actor }, name)).id;
+      ? (await createContainer(transaction, owner, name, { language })).id
+      : (await addContainer(transaction, { ...owner, actor }, name, { language })).id;
 
   return changeContainer(store, create, async (change) => {
     for (const tool of tools) await switchTool(change, tool, { mcp: true, rest: true }, actor);

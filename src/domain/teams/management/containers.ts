@@ -29,7 +29,7 @@ export async function listUsableContainers(
 export function createContainerFor(
   store: Store,
   { principal, ...owner }: Owner & { principal: Principal },
-  details: Partial<Pick<ContainerRow, 'name' | 'description'>>,
+  details: Partial<Pick<ContainerRow, 'name' | 'description' | 'language'>>,
 ): Promise<Caller> {
   return store.transaction(async (transaction) => {
     const creator = { ...owner, actor: principal.actor };

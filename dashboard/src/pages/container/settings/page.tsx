@@ -12,6 +12,7 @@ import { SaveForm } from '../../../components/save-form';
 import { isManager, useContainer } from '../../../shell/container-context';
 import { DeleteButton, PauseButton, useOpenContainer } from '../../containers/actions';
 import { Exports } from './exports';
+import { Language } from './language';
 import { Analysis, PublicAccess, Results } from './switches';
 
 function Row({
@@ -119,6 +120,7 @@ export function SettingsPage(): ReactNode {
           </Section>
           <PublicAccess />
           <Results />
+          <Language />
           <Analysis />
         </>
       )}

@@ -3,7 +3,7 @@ import type { Queryable } from '../../../../adapters/database/database.js';
 import type { EntryRow } from '../../../../adapters/database/tables.js';
 import type { SearchIndex } from '../../../../adapters/search-index/search-index.js';
 import type { Preview } from '../../../core/entries/previews.js';
-import type { Generation } from '../../search/indexing/search-state.js';
+import type { Embedding } from '../../search/retrieval/find-hits.js';
 import {
   nearestEntries,
   storedVectors,
@@ -81,7 +81,7 @@ function adjacentVersions(entry: EntryRow, versions: NearEntry[]): ComparedEntri
 /** Pairs each entry with the most similar of those stored before it, so every pair comes up once. */
 export async function findNeighbours(
   { db, index }: { db: Queryable; index: SearchIndex },
-  serving: Generation,
+  { serving, baseline }: Embedding,
   entries: Preview[],
   { comparesPassages }: Pick<Annotator, 'comparesPassages'>,
 ): Promise<ComparedEntries[]> {
@@ -102,8 +102,16 @@ export async function findNeighbours(
     const minCosine = isShortNote(entry) && !isOwnTurn ? MIN_NOTE_COSINE : MIN_PASSAGE_COSINE;
     // An edge to a shared entry would demote it for everyone.
     const filter = { scope: entry.scope, withoutShared: true };
-    const query = { vector, filter, minCosine, limit: HITS_PER_ENTRY };
-    const nearest = await nearestEntries({ db, index }, serving, query);
+    const query = { vector, filter, limit: HITS_PER_ENTRY };
+    const hits = await nearestEntries({ db, index }, serving, {
+      ...query,
+      minCosine: baseline + (1 - baseline) * minCosine,
+    });
+    // From here on, unrelated texts have a cosine of 0 with any model.
+    const nearest = hits.map((hit) => ({
+      ...hit,
+      cosine: (hit.cosine - baseline) / (1 - baseline),
+    }));
     const { changed, text } = byComparison(
       entry,
       nearest.filter((hit) => isOfReadKind(hit.entry) && isComparable(entry, hit.entry)),

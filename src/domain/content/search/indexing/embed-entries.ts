@@ -26,6 +26,8 @@ const BATCH_REVISIONS = 2048;
 
 export interface EmbeddedBatch {
   embedded: Embedded[];
+  /** The entries that the model read. */
+  read: Preview[];
   /** The last revision that the batch covers. */
   through: number;
   isLast: boolean;
@@ -103,5 +105,5 @@ export async function embedNextBatch(
   }
   embedded.push(...(await embedEach(models, model, withText, { ...work, containerId })));
   embedded.sort((a, b) => a.entryRevision - b.entryRevision);
-  return { embedded, through, isLast: through === range.through };
+  return { embedded, read: withText, through, isLast: through === range.through };
 }

@@ -1,12 +1,12 @@
 // The work of jobs that embed entries and keep a container's index up to date.
-import { lacksSize } from '../../../../adapters/models/endpoint-model-id.js';
+import { lacksSize, withoutSize } from '../../../../adapters/models/endpoint-model-id.js';
 import type { JobRow } from '../../../../adapters/database/tables.js';
 import { outageOf, OutageError } from '../../../../common/errors.js';
 import type { Models } from '../../../../adapters/models/models.js';
 import type { SearchIndex } from '../../../../adapters/search-index/search-index.js';
 import type { Store } from '../../../core/containers/store.js';
 import type { WorkOptions } from '../../../core/jobs/work-options.js';
-import { advanceIndexedRevision, getSearchState } from './search-state.js';
+import { advanceIndexedRevision, getSearchState, languageInEffect } from './search-state.js';
 import { changeContainer } from '../../../core/containers/change.js';
 import { countEmbeddedParts } from '../../files/file-rows.js';
 import { updateJob } from '../../../core/jobs/job-queue.js';
@@ -15,6 +15,7 @@ import { embedNextBatch } from './embed-entries.js';
 import { saveEmbeddings } from './embedding-rows.js';
 import { splitNextLargeEntry } from './entry-parts.js';
 import { dropIndexes, type CatchUp } from './index-sync.js';
+import { ensureMove, judgeLanguage, noteNewText } from './language-move.js';
 import { reindexIfOutdated } from './model-change.js';
 import { trackEmbedding } from './embedding-progress.js';
 import { failuresOfJob } from './embedding-failures.js';
@@ -42,15 +43,23 @@ export async function embedEntries(
     };
     const range = { after, through, jobId: job.id };
     const batch = await embedNextBatch({ db: store.db, models }, target, range, work);
-    const isSaved = await changeForJob(store, job, async (change, current) => {
+    const container = await changeForJob(store, job, async (change, current) => {
       // If a reindex switched models meanwhile, the batch is embedded again.
       if (!(await saveEmbeddings(change, target, batch.embedded, { onlyIfServing: true })))
-        return false;
+        return undefined;
       await updateJob(change, current, { checkpoint: batch.through });
       if (job.file_id) await countEmbeddedParts(change, job.file_id, batch.embedded.length);
-      return true;
+      noteNewText(change, batch.read);
+      return change.container;
     });
-    if (!isSaved) continue;
+    if (!container) continue;
+    // Before this job ends, so that the container is never seen with nothing pending.
+    await judgeLanguage(store, container);
+    // The first vectors are always the English model's, and a copy may be of an unfinished move.
+    const isBehind = withoutSize(target.model) !== models.multilingualEmbedder;
+    if (isBehind && languageInEffect(container) === 'multilingual') {
+      await ensureMove(store, containerId);
+    }
     after = batch.through;
     progress.add(batch.embedded.length);
     mayHaveRefusals ||= batch.embedded.some(({ error }) => error !== null);

@@ -6,7 +6,8 @@ import { filesOf } from '../../files/file-rows.js';
 import { failureOf, storeFailure } from '../../../core/jobs/failures.js';
 import { STOPPED_STATES, UNFINISHED_STATES } from '../../../core/jobs/job-types.js';
 import { summarizeFailures } from './embedding-failures.js';
-import type { SearchState } from './search-state.js';
+import { findMove } from './language-move.js';
+import { languageInEffect, type SearchState } from './search-state.js';
 import { visibleTo, type ScopedContainer } from '../../../core/containers/scopes.js';
 import { visibleJobSize } from '../../../core/jobs/job-scopes.js';
 
@@ -19,6 +20,7 @@ export interface IndexingStatus {
 }
 
 /**
+ * `pending` includes a move to other models, from when it may be due until it ends.
  * `failed` counts entries that the model refused, changes whose workflow was stopped, and failed
  * files.
  */
@@ -57,16 +59,20 @@ export async function indexingStatus(
       .where(visibleTo(scope))
       .executeTakeFirstOrThrow(),
   ]);
-  const waited = Date.now() - (unfinished.since ?? Date.now());
+  // Read last: a write starts a move before its own job ends, so one of the two is always seen.
+  const move = await findMove(db, container.id);
+  const mayMove = move !== undefined || languageInEffect(container) === 'unknown';
+  const waited = Date.now() - (unfinished.since ?? move?.created_at ?? Date.now());
   const fileError =
     failedFiles.error && storeFailure({ code: 'FILE_FAILED', cause: failedFiles.error });
   // A model mismatch fails searches even while no job is waiting.
   const mismatch = models?.mismatchOf(serving?.model ?? '');
   const searchError = mismatch && storeFailure(failureOf(mismatch));
   return {
-    pending: scope === undefined ? container.backlog : unfinished.count,
+    pending: (scope === undefined ? container.backlog : unfinished.count) + (mayMove ? 1 : 0),
     failed: refused.count + stopped.count + failedFiles.count,
     oldestPendingSeconds: Math.max(0, Math.floor(waited / SECOND)),
-    failure: unfinished.error ?? searchError ?? refused.error ?? stopped.error ?? fileError,
+    failure:
+      unfinished.error ?? move?.error ?? searchError ?? refused.error ?? stopped.error ?? fileError,
   };
 }

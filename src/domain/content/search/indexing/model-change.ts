@@ -16,9 +16,10 @@ import {
   type SearchState,
 } from './search-state.js';
 import { changeContainer, type Change } from '../../../core/containers/change.js';
+import { getContainer } from '../../../core/containers/containers.js';
 import type { Store } from '../../../core/containers/store.js';
 import { unfinishedJobs } from '../../../core/jobs/job-lookup.js';
-import { addToJob, closeJob, updateJob } from '../../../core/jobs/job-queue.js';
+import { addToJob, updateJob } from '../../../core/jobs/job-queue.js';
 import { changeForJob } from '../../../core/jobs/job-runs.js';
 import { embedNextBatch, type EmbeddingWork } from './embed-entries.js';
 import {
@@ -29,6 +30,7 @@ import {
 } from './embedding-rows.js';
 import { trackEmbedding } from './embedding-progress.js';
 import type { CatchUp } from './index-sync.js';
+import { cancelReindexes, findMove, isMove, judgeLanguage } from './language-move.js';
 
 const PROBE_TIMEOUT = 15 * SECOND;
 
@@ -42,25 +44,66 @@ function isOutdated({ serving, next }: SearchState, model: string): boolean {
   return serving !== undefined && !isMadeBy(serving.model, model);
 }
 
-async function beginReindex(change: Change, model: string): Promise<void> {
-  const { container } = change;
-  const state = await getSearchState(change.db, container.id);
-  if (!isOutdated(state, model)) return;
-  for (const outdated of await unfinishedJobs(change.db, container.id, ['reindex'])) {
-    const cause = 'The embedding model changed again';
-    await closeJob(change, outdated, 'cancelled', { code: 'CANCELLED', cause });
-  }
-  await startNextGeneration(change, state, isMadeBy(state.serving!.model, model) ? null : model);
+type Embedders = Pick<Models, 'embeddingModel' | 'multilingualEmbedder'>;
+
+function wantedModel({ language }: SearchState, models: Embedders): string {
+  return language === 'multilingual' ? models.multilingualEmbedder : models.embeddingModel;
+}
+
+/** If the wanted model serves already, this only abandons the generation that was being built. */
+function buildWith(change: Change, state: SearchState, model: string): Promise<void> {
+  return startNextGeneration(change, state, isMadeBy(state.serving!.model, model) ? null : model);
+}
+
+/** `identified` is the configured model's id with its vector size, if that is known. */
+async function beginReindex(change: Change, models: Embedders, identified?: string): Promise<void> {
+  const { db, container } = change;
+  const state = await getSearchState(db, container.id);
+  const wanted = wantedModel(state, models);
+  const model = wanted === models.embeddingModel ? (identified ?? wanted) : wanted;
+  // A move follows the configured models by itself.
+  if (!isOutdated(state, model) || (await findMove(db, container.id))) return;
+  await cancelReindexes(change, 'The embedding model changed again');
+  await buildWith(change, state, model);
   await addToJob(change, { type: 'reindex' });
 }
 
-/** Starts a reindex of each container whose index was made by another model. */
-export async function reindexOutdatedContainers(store: Store, model: string): Promise<number> {
-  const outdated = (await listSearchStates(store.db)).filter((state) => isOutdated(state, model));
-  for (const state of outdated) {
-    await changeContainer(store, state.containerId, (change) => beginReindex(change, model));
+/**
+ * Judges the containers whose language is unknown, and starts a reindex of each whose index was made
+ * by another model.
+ */
+export async function reindexOutdatedContainers(store: Store, models: Embedders): Promise<number> {
+  let outdated = 0;
+  for (const state of await listSearchStates(store.db)) {
+    const { containerId, language } = state;
+    if (language === 'unknown')
+      await judgeLanguage(store, await getContainer(store.db, containerId));
+    if (!isOutdated(state, wantedModel(state, models))) continue;
+    await changeContainer(store, containerId, (change) => beginReindex(change, models));
+    outdated += 1;
   }
-  return outdated.length;
+  return outdated;
+}
+
+/** Fetches the models that a move needs, and resolves to the checkpoint to go on from. */
+async function aimMove(
+  { store, models }: { store: Store; models: Models },
+  job: JobRow,
+  signal: AbortSignal,
+): Promise<number> {
+  const container = await getContainer(store.db, job.container_id);
+  await judgeLanguage(store, container, { isMoving: true });
+  const { language } = await getSearchState(store.db, container.id);
+  if (language === 'multilingual') await models.prepareMultilingual(signal);
+  return changeForJob(store, job, async (change, current) => {
+    const state = await getSearchState(change.db, container.id);
+    const model = wantedModel(state, models);
+    if (isOutdated(state, model)) {
+      await buildWith(change, state, model);
+      await updateJob(change, current, { checkpoint: 0 });
+    }
+    return current.checkpoint;
+  });
 }
 
 /**
@@ -78,7 +121,7 @@ export async function reindexIfOutdated(
   );
   await changeForJob(store, job, async (change) => {
     const { db, container } = change;
-    await beginReindex(change, model);
+    await beginReindex(change, models, model);
     if (!(await getSearchState(db, container.id)).next) return;
     const running = await unfinishedJobs(db, container.id, ['reindex']);
     if (running.length === 0) await addToJob(change, { type: 'reindex' });
@@ -151,7 +194,7 @@ export async function buildNextIndex(
   { hasTime, onProgress, ...work }: WorkOptions,
 ): Promise<boolean> {
   const progress = await trackEmbedding(store.db, job, onProgress);
-  let after = job.checkpoint;
+  let after = isMove(job) ? await aimMove({ store, models }, job, work.signal) : job.checkpoint;
   do {
     const state = await getSearchState(store.db, job.container_id);
     const model = state.next?.model ?? null;

@@ -22,8 +22,19 @@ export interface Generation {
   generation: number;
 }
 
+type LanguageColumns = Pick<ContainerRow, 'language' | 'detected_language'>;
+
+/** Which models the container should have. It is `unknown` until its content has been judged. */
+export function languageInEffect({
+  language,
+  detected_language: detected,
+}: LanguageColumns): ContainerRow['detected_language'] {
+  return language === 'auto' ? detected : language;
+}
+
 export interface SearchState {
   containerId: string;
+  language: ContainerRow['detected_language'];
   /** The container's revision, read in the same statement. */
   revision: number;
   /** What searches use. Undefined until the first entry is embedded. */
@@ -41,7 +52,7 @@ export interface SearchState {
 }
 
 type Columns = Omit<SearchStateRow, 'container_id'>;
-type JoinedRow = Nullable<Columns> & Pick<ContainerRow, 'id' | 'revision'>;
+type JoinedRow = Nullable<Columns> & LanguageColumns & Pick<ContainerRow, 'id' | 'revision'>;
 
 const EMPTY: Columns = {
   embedding_model: null,
@@ -57,7 +68,8 @@ function containersWithState(db: Queryable): SelectQueryBuilder<Tables, 'contain
   return db
     .selectFrom('containers')
     .leftJoin('search_states', 'container_id', 'id')
-    .select(['id', 'revision', ...(Object.keys(EMPTY) as (keyof Columns)[])]);
+    .select(['id', 'revision', 'language', 'detected_language'])
+    .select(Object.keys(EMPTY) as (keyof Columns)[]);
 }
 
 function toState(joined: JoinedRow): SearchState {
@@ -67,6 +79,7 @@ function toState(joined: JoinedRow): SearchState {
     model === null ? undefined : { containerId, model, generation };
   return {
     containerId,
+    language: languageInEffect(joined),
     revision,
     serving: generationOf(row.embedding_model, row.embedding_generation),
     next: generationOf(row.next_embedding_model, row.next_embedding_generation),

@@ -30,6 +30,7 @@ export interface QuerySignals {
   /** The cosine that the embedder gives unrelated texts. */
   readonly baselineCosine: number;
   readonly embedderKnowsLanguage: boolean;
+  readonly embedsOnlyEnglish: boolean;
   readonly rerankerKnowsLanguage: boolean;
 }
 

@@ -31,6 +31,13 @@ const DEFAULTS = {
   keywordShare: 0.4,
   /** That share for a single word, for identifiers, and in a language that the embedder lacks. */
   literalKeywordShare: 0.7,
+  /**
+   * The best keyword hit counts in full only if its score is this share of the weight of the query's
+   * terms. Across languages few terms match, and by chance.
+   */
+  fullKeywordMatch: 0,
+  /** The share of its score that a foreign entry loses if only an English embedder found it. */
+  unreadEntryPenalty: 0.6,
 
   // Conversations. A hit's margin is its fused score minus that of an entry that was not retrieved.
   /** How many of the best candidates boost the turns around them. */
@@ -196,3 +203,16 @@ const DEFAULTS = {
 export type RankingWeights = Readonly<typeof DEFAULTS>;
 
 export const DEFAULT_WEIGHTS: RankingWeights = DEFAULTS;
+
+/** What differs in a multilingual container. */
+export const MULTILINGUAL_FUSION: Partial<RankingWeights> = { fullKeywordMatch: 0.6 };
+
+/** What differs with the multilingual reranker, which takes twice the time and gives other logits. */
+export const MULTILINGUAL_RERANKING: Partial<RankingWeights> = {
+  rerankBudgetBytes: 2500,
+  fullReadingBytes: 1000,
+  rerankerWeight: 1,
+  rerankerTemperature: 3,
+  neutralLogit: -1.9,
+  confidenceTemperature: 0.6,
+};

@@ -1,3 +1,4 @@
+import { knownBaseline } from '../../../../adapters/models/default-models.js';
 import type { Models } from '../../../../adapters/models/models.js';
 import { toUnitVector } from '../../../../adapters/models/unit-vector.js';
 import { sumBy } from '../../../../common/collections.js';
@@ -44,6 +45,8 @@ export function createBaselines(
   const baselines = new Map<string, number>();
 
   return async (model) => {
+    const known = knownBaseline(model);
+    if (known !== undefined) return known;
     if (!baselines.has(model)) {
       const vectors = await Promise.all(
         UNRELATED_TEXTS.map((text) => models.embedQuery(model, text)),

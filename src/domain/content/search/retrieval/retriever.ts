@@ -11,6 +11,7 @@ import { pastCandidates } from '../ranking/stages/past.js';
 import { namedSpeakers } from '../ranking/stages/speakers.js';
 import type { RankingWeights } from '../ranking/weights.js';
 import { measureCoverage } from './candidate-text.js';
+import { rerankerOf } from './container-models.js';
 import { loadConversation } from './conversation.js';
 import {
   createHitFinder,
@@ -80,13 +81,15 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
       embed,
     );
     const foreign = isForeign(query.language);
+    const embedsOnlyEnglish = models.embedsOnlyEnglish(embedding?.serving.model ?? '');
     const signals = {
       query,
       hits,
       speakers: [],
       baselineCosine: embedding?.baseline ?? 0,
-      embedderKnowsLanguage: !(foreign && models.embedsOnlyEnglish(embedding?.serving.model ?? '')),
-      rerankerKnowsLanguage: !(foreign && models.reranksOnlyEnglish),
+      embedderKnowsLanguage: !(foreign && embedsOnlyEnglish),
+      embedsOnlyEnglish,
+      rerankerKnowsLanguage: !(foreign && rerankerOf(models, container).languages === 'english'),
     };
     // Hits in the query's period are all loaded, as they may rank low until the date boost.
     const revisions = [...new Set([...hits.inPeriod, ...fusedOrder(signals, weights)])];
@@ -126,11 +129,13 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
   }
 
   function signalLoaders(
-    containerId: string,
+    container: ContainerRow,
     { filter, asOf }: RetrievalRequest,
     { signals, embedding, entries: hitEntries }: Queried,
     weights: RankingWeights,
   ): SignalLoaders {
+    const containerId = container.id;
+    const reranker = rerankerOf(models, container);
     const { matchedTerms, queryTerms } = signals.hits;
     const entriesOfPast = (candidates: Candidates): Preview[] =>
       pastCandidates(candidates, signals, weights).map(({ entry }) => entry);
@@ -141,7 +146,8 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
         const terms = [...matchedTerms.keys()];
         return loadConversation(db, containerId, { turns, candidates, terms }, filter);
       },
-      modelScores: (candidates) => scoreCandidates(containerId, candidates, signals, weights),
+      modelScores: (candidates) =>
+        scoreCandidates({ containerId, reranker }, candidates, signals, weights),
       coverage: (candidates) =>
         measureCoverage(candidates.slice(0, weights.confidenceCandidates), queryTerms),
       predecessors: (candidates) =>
@@ -159,7 +165,7 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
     const searched = { embedding: known.embedding, filter: request.filter, weights };
     return {
       signals: known.signals,
-      loaders: signalLoaders(container.id, request, known, weights),
+      loaders: signalLoaders(container, request, known, weights),
       laterSignals: (matches, ranked) =>
         loadLaterSignals(dependencies, { matches, ranked }, searched),
     };

@@ -1,7 +1,7 @@
 // The model calls of a search. If one fails or is too slow, the search goes on without its result.
 import type { Logger } from 'pino';
 import type { LanguageModel } from '../../../../adapters/models/language-model.js';
-import type { Models } from '../../../../adapters/models/models.js';
+import type { Models, Reranker } from '../../../../adapters/models/models.js';
 import { SECOND, withTimeout } from '../../../../common/time.js';
 import type { Candidates } from '../ranking/candidate.js';
 import type { LoadedSignals, QuerySignals } from '../ranking/signals.js';
@@ -12,9 +12,11 @@ import { gradePassages, hypotheticalAnswer } from './language-model.js';
 import { createQueryEmbedder, type QueryVector } from './query-vector.js';
 
 const QUERY_EMBEDDING_TIMEOUT = 5 * SECOND;
+/** A large vocabulary takes seconds to load, and keywords alone find nothing across languages. */
+const COLD_MODEL_TIMEOUT = 30 * SECOND;
 
 export interface ModelDependencies {
-  models: Pick<Models, 'embedQuery' | 'rerank' | 'reranksOnlyEnglish'>;
+  models: Pick<Models, 'embedQuery' | 'isCold'>;
   languageModel?: LanguageModel;
   /** In milliseconds: the longest that one search waits for the language model in all. */
   languageModelTime: number;
@@ -30,7 +32,7 @@ interface SearchModels {
   ): (model: string, topic?: string) => Promise<QueryVector | undefined>;
   /** Has the reranker and the language model score the best candidates, at the same time. */
   scoreCandidates(
-    containerId: string,
+    { containerId, reranker }: { containerId: string; reranker: Reranker },
     candidates: Candidates,
     signals: QuerySignals,
     weights: RankingWeights,
@@ -58,16 +60,17 @@ export function createSearchModels(dependencies: ModelDependencies): SearchModel
           languageModel &&
           hypotheticalAnswer(languageModel, query, callTimeout).catch(continueWithout('HyDE'));
         return withTimeout(
-          QUERY_EMBEDDING_TIMEOUT + (answer ? callTimeout : 0),
+          (models.isCold(model) ? COLD_MODEL_TIMEOUT : QUERY_EMBEDDING_TIMEOUT) +
+            (answer ? callTimeout : 0),
           embed({ containerId, model, query, topic, answer }, weights),
         ).catch(continueWithout('vectors'));
       };
     },
 
-    async scoreCandidates(containerId, candidates, signals, weights) {
+    async scoreCandidates({ containerId, reranker }, candidates, signals, weights) {
       const { text, language } = signals.query;
       // An English reranker still helps with shared words and names, but not in another script.
-      const reranks = !(models.reranksOnlyEnglish && language.kind === 'other-script');
+      const reranks = !(reranker.languages === 'english' && language.kind === 'other-script');
       const readings =
         reranks || languageModel ? await readCandidates(candidates, signals, weights) : [];
       const excerpts = readings.map(({ excerpt }) => excerpt);
@@ -78,7 +81,7 @@ export function createSearchModels(dependencies: ModelDependencies): SearchModel
             continueWithout('grades'),
           ),
         reranks
-          ? models
+          ? reranker
               .rerank(withSpacedNames(text), passages, containerId)
               .catch(continueWithout('reranking'))
           : undefined,

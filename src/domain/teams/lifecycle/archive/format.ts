@@ -7,6 +7,7 @@ import {
   storableText,
   uuid,
 } from '../../../../contract/fields.js';
+import { language } from '../../../../contract/management/fields.js';
 import { LOOKUP_PREFIX, PROVENANCE_TYPES } from '../../../core/entries/edges.js';
 import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
@@ -50,6 +51,7 @@ export const manifestSchema = z.object({
   container: z.object({
     name: composedText.min(1).max(100),
     description: storableText.max(2000).nullish(),
+    language: language.optional(),
   }),
   files: z.array(archivedFile),
 });

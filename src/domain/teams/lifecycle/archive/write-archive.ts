@@ -180,11 +180,18 @@ export async function writeArchive(
     files.filter((file) => file.status === 'complete').map(({ id }) => id),
   );
 
-  const { id, name, description, visibility } = container;
+  const { id, name, description, visibility, language } = container;
   const manifest = {
     version: (await listScopes(db, containerId, { limit: 1 })).length > 0 ? 2 : 1,
     exportedAt: isoTime(snapshotAt),
-    container: { id, name, description, visibility, createdAt: isoTime(container.created_at) },
+    container: {
+      id,
+      name,
+      description,
+      visibility,
+      language,
+      createdAt: isoTime(container.created_at),
+    },
     files: files.map((file) => ({
       id: file.id,
       name: file.name,

@@ -2,12 +2,20 @@
 import { byRank } from '../../../../../adapters/search-index/ranking.js';
 import type { IndexHit } from '../../../../../adapters/search-index/search-index.js';
 import { sumBy } from '../../../../../common/collections.js';
+import type { Preview } from '../../../../core/entries/previews.js';
+import { mayBeForeign, proseOf } from '../../text/prose.js';
 import type { Candidates, Explanation } from '../candidate.js';
 import type { Hits, QuerySignals, Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
 
 /** A code, version, address or long number, which has no paraphrase for vectors to find. */
 const IDENTIFIER = /\d\D|\D\d|\d{5}|[_@.]/;
+
+/** Enough of an entry to tell its language. */
+const LANGUAGE_SAMPLE_LENGTH = 300;
+
+const queryWeightOf = ({ queryTerms }: Hits): number =>
+  sumBy([...queryTerms.values()], (weight) => weight);
 
 /** From 0 to 1, how much of the query is a lookup of a single word or of identifiers. */
 function literalness({ queryTerms, matchedTerms }: Hits): number {
@@ -18,15 +26,17 @@ function literalness({ queryTerms, matchedTerms }: Hits): number {
 }
 
 /**
- * Scales a list's scores so that `zero` is 0 and the best is 1. A missing entry scores `cutoff`.
+ * Scales a list's scores so that `zero` is 0 and the best is 1, unless it is below `minBest`. A
+ * missing entry scores `cutoff`.
  */
 function normalize(
   hits: readonly IndexHit[],
   cutoff: number,
   zero: number,
+  minBest = zero,
 ): (revision: number) => number {
   const scores = new Map(hits.map(({ revision, score }) => [revision, score]));
-  const range = Math.max(zero, ...scores.values()) - zero;
+  const range = Math.max(minBest, ...scores.values()) - zero;
   return (revision) =>
     range > 0 ? Math.max(0, (scores.get(revision) ?? cutoff) - zero) / range : 0;
 }
@@ -39,11 +49,12 @@ interface Fusion {
 
 export function createFusion(
   { hits, baselineCosine, embedderKnowsLanguage }: QuerySignals,
-  { keywordShare, literalKeywordShare }: RankingWeights,
+  { keywordShare, literalKeywordShare, fullKeywordMatch }: RankingWeights,
 ): Fusion {
   const literal = embedderKnowsLanguage ? literalness(hits) : 1;
   const share = keywordShare + (literalKeywordShare - keywordShare) * literal;
-  const keywordScore = normalize(hits.keyword, hits.cutoff.keyword, 0);
+  const fullMatch = embedderKnowsLanguage ? fullKeywordMatch * queryWeightOf(hits) : 0;
+  const keywordScore = normalize(hits.keyword, hits.cutoff.keyword, 0, fullMatch);
   const vectorScore = normalize(hits.vector, hits.cutoff.vector, baselineCosine);
   const embedded = new Set(hits.vector.map((hit) => hit.revision));
 
@@ -68,6 +79,21 @@ export function fusedOrder(signals: QuerySignals, weights: RankingWeights): numb
     .map((hit) => hit.revision);
 }
 
+/**
+ * An English embedder places foreign text at random, at times as near to an English query as the
+ * answer is. Such an entry keeps its score as far as it has the query's words.
+ */
+function trustIn(
+  { content, revision }: Preview,
+  { hits, embedsOnlyEnglish, embedderKnowsLanguage }: Signals,
+  { unreadEntryPenalty }: RankingWeights,
+): number {
+  if (!embedsOnlyEnglish || !embedderKnowsLanguage) return 1;
+  if (!mayBeForeign(proseOf(content.slice(0, LANGUAGE_SAMPLE_LENGTH)))) return 1;
+  const matched = hits.keyword.find((hit) => hit.revision === revision)?.score ?? 0;
+  return 1 - unreadEntryPenalty * Math.max(0, 1 - matched / (queryWeightOf(hits) || 1));
+}
+
 /** Adds the loaded entries as candidates, each with its fused score. */
 export function fuseScores(
   candidates: Candidates,
@@ -77,6 +103,10 @@ export function fuseScores(
   const { scoresOf } = createFusion(signals, weights);
   return [
     ...candidates,
-    ...signals.entries.map((entry) => ({ entry, ...scoresOf(entry.revision) })),
+    ...signals.entries.map((entry) => {
+      const { components, ...shares } = scoresOf(entry.revision);
+      const fused = components.fused * trustIn(entry, signals, weights);
+      return { entry, ...shares, components: { fused } };
+    }),
   ];
 }

@@ -1,0 +1,18 @@
+// The child process that downloads and builds a model after start-up. Building blocks its thread
+// for seconds, and takes memory that only an exit gives back.
+import { serve } from '../../processes/serve.js';
+import type { ModelIdentity } from './checksums.js';
+import { ModelStore } from './model-store.js';
+
+let store: ModelStore | undefined;
+
+const handlers = {
+  build({ cacheFolder, id, task }: ModelIdentity & { cacheFolder: string }): Promise<string> {
+    store ??= new ModelStore(cacheFolder);
+    return store.prepare(id, task);
+  },
+};
+
+export type BuildApi = typeof handlers;
+
+serve(handlers);
