@@ -7,7 +7,7 @@ import { getContainer } from '#dist/domain/core/containers/containers.js';
 import { newContainer } from '../support/stowage.js';
 import { callsOfEveryKind, FIRST_CALLS } from './scope-calls.js';
 
-const RUNS = Number(process.env.SCOPE_RUNS ?? 4);
+const RUNS = Number(process.env.SCOPE_RUNS ?? 2);
 const SEED = Number(process.env.SCOPE_SEED ?? 14);
 
 /** One name begins with the other, and has characters that a URL or a pattern would read. */

@@ -98,7 +98,11 @@ export function listFiles(
   containerId: string,
   { scope, name, cursor, limit }: { scope?: Scope; name?: string; cursor?: string; limit?: number },
 ): Promise<FileRow[]> {
-  let query = filesOf(db, containerId).selectAll().where(visibleTo(scope)).orderBy('id', 'desc');
+  const files = filesOf(db, containerId);
+  let query = files.selectAll().orderBy('id', 'desc');
+  // The subquery keeps SQLite from reading the files of other scopes.
+  if (scope !== undefined)
+    query = query.where('id', 'in', files.select('id').where(visibleTo(scope)));
   if (name !== undefined) query = query.where('name', '=', name);
   if (cursor !== undefined) query = query.where('id', '<', cursor);
   return (limit === undefined ? query : query.limit(limit)).execute();
@@ -127,7 +131,8 @@ export async function countFiles(
   const transfer = await findTransferInProgress(db, container);
   const rows = await filesOf(db, container.id)
     .select(({ fn }) => ['status', fn.countAll<number>().as('files')])
-    .where(visibleTo(scope))
+    // Grouping by scope first makes SQLite take that index.
+    .$if(scope !== undefined, (query) => query.where(visibleTo(scope)).groupBy('scope'))
     .groupBy('status')
     .$if(transfer !== undefined, (query) => query.select('job_id').groupBy('job_id'))
     .execute();

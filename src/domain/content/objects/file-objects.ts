@@ -34,7 +34,8 @@ function numbered(name: string, number: number): string {
 async function fileProfiles({ db, container }: Change, scope: string): Promise<FileProfile[]> {
   const profiles = await profilesInScope(db, container.id, scope)
     .select(['object_id', 'source', 'composite_id', 'sheet', 'is_shown'])
-    .where('composite_id', '>', '')
+    // With `>`, SQLite would read the file profiles of every scope.
+    .where('composite_id', '<>', '')
     .execute();
   if (profiles.length === 0) return [];
   const compositeIds = profiles.map((profile) => profile.composite_id);

@@ -23,7 +23,7 @@ export async function isWithinObjectLimit(
           .select('source')
           .where('profiles.container_id', '=', container.id)
           .whereRef('object_id', '=', 'objects.id')
-          .where('composite_id', use === 'files' ? '>' : '=', ''),
+          .where('composite_id', use === 'files' ? '<>' : '=', ''),
       ),
     )
     .execute();

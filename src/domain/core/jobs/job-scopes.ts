@@ -63,12 +63,16 @@ export function visibleJobSize(scope: Scope): RawBuilder<number> {
   return sql`case when exists (select 1 ${links}) then (${own}) + (${shared}) else jobs.size end`;
 }
 
-/** Deletes some of the scope's links, but none to erasures. Resolves to whether there were any. */
+/**
+ * Deletes some of the scope's links, and resolves to whether there were any. Those of erasures and of
+ * unfinished jobs stay: someone may be waiting, and without them the work would count as shared.
+ */
 export async function unlinkSomeJobs({ db, container }: Change, scope: string): Promise<boolean> {
   const links = await jobLinksOf(db, container.id, scope)
     .innerJoin('jobs', 'jobs.id', 'job_id')
     .select('job_id')
     .where('type', '<>', 'erase_scope')
+    .where('finished_at', 'is not', null)
     .limit(DELETIONS_PER_COMMIT)
     .execute();
   const jobIds = links.map((link) => link.job_id);
