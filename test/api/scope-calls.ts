@@ -11,10 +11,9 @@ const QUERIES = ['when is the launch', 'Ben Okafor', 'orders', 'kiln', 'paragrap
 const of = (...values) => fc.constantFrom(...values);
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 
-/** Stands for an existing id of this kind, which is looked up when the call is made. */
-const ref = (kind) =>
-  fc.record({ ref: fc.constant(kind), whose: of('own', 'other', 'shared'), at: fc.nat(1000) });
-const [entryId, fileId, jobId] = [ref('entries'), ref('files'), ref('jobs')];
+/** Stands for an existing id of this kind. The test tries one of each owner's in turn. */
+const ref = (kind) => fc.record({ ref: fc.constant(kind), at: fc.nat(1000) });
+const [entryId, noteId, fileId, jobId] = ['entries', 'notes', 'files', 'jobs'].map(ref);
 
 /** `MARK` becomes the caller's marker. */
 const launchNote = (place, day) =>
@@ -51,14 +50,14 @@ const write = {
 
 const CHANGES = [
   tool('write', { ...write, similar: at(true) }),
-  tool('write', { ...write, supersedes: fc.tuple(entryId) }),
-  tool('write', { ...write, rejects: fc.tuple(entryId) }),
-  tool('write', { content: note, id: entryId }),
-  tool('write', { id: entryId, update: at(true), tags: at(['MARK']) }),
-  tool('write', { content: note, links: fc.tuple(fc.record({ to: entryId, type: at('about') })) }),
+  tool('write', { ...write, supersedes: fc.tuple(noteId) }),
+  tool('write', { ...write, rejects: fc.tuple(noteId) }),
+  tool('write', { content: note, id: noteId }),
+  tool('write', { id: noteId, update: at(true), tags: at(['MARK']) }),
+  tool('write', { content: note, links: fc.tuple(fc.record({ to: noteId, type: at('about') })) }),
   tool('write', { content: fc.nat(9).map(order), object: of('orders', 'Stock', 'MARK') }),
   tool('delete', {
-    entryId,
+    entryId: noteId,
     includeDuplicates: fc.boolean(),
     withLinked: sometimes(at({ types: ['about'] })),
   }),
@@ -73,7 +72,7 @@ const CHANGES = [
   rest(
     'POST',
     [at('/edges/review')],
-    fc.record({ fromId: entryId, toId: entryId, verdict: of('confirm', 'reject') }),
+    fc.record({ fromId: noteId, toId: noteId, verdict: of('confirm', 'reject') }),
   ),
   rest('PUT', [at('/sources/crm/objects/people')], at(PEOPLE)),
   rest('POST', [at('/sources/crm/objects/people/records')], of('a', 'b', 'c').map(people)),

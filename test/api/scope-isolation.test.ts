@@ -19,11 +19,8 @@ const SHARED = { scope: '', marker: 'Openword' };
 /** It writes nothing, so it sees exactly what is shared. */
 const ONLOOKER = { scope: 'onlooker' };
 
-const UNUSED = {
-  entries: '01900000-0000-7000-8000-000000000000',
-  files: 'file_unused',
-  jobs: 'wf_unused',
-};
+const UNUSED_ID = '01900000-0000-7000-8000-000000000000';
+const UNUSED = { entries: UNUSED_ID, notes: UNUSED_ID, files: 'file_unused', jobs: 'wf_unused' };
 const ALL_TOOLS = ['query', 'status', 'files_list', 'files_upload', 'files_delete'];
 
 describe('calls under a scope', () => {
@@ -95,9 +92,10 @@ describe('calls under a scope', () => {
           .where('container_id', '=', container.id)
           .orderBy('id')
           .execute();
-      const entries = await rowsOf('entries', ['id', 'scope', 'job_id']);
+      const entries = await rowsOf('entries', ['id', 'scope', 'kind', 'job_id']);
       const jobs = entries.flatMap(({ job_id: id, scope }) => (id ? { id, scope } : []));
-      return { entries, jobs, files: await rowsOf('files', ['id', 'scope']) };
+      const notes = entries.filter(({ kind }) => kind === 'note');
+      return { entries, notes, jobs, files: await rowsOf('files', ['id', 'scope']) };
     });
   }
 
@@ -127,14 +125,13 @@ describe('calls under a scope', () => {
     await settle();
   });
 
-  /** Makes one call, and looks for the other scope in its answer. */
-  async function assertRevealsNothing(actor, other, ids, step) {
-    const scopes = { own: actor.scope, other: other.scope, shared: SHARED.scope };
+  /** Makes one call with ids of `named`, and looks for the other scope in its answer. */
+  async function assertRevealsNothing(actor, other, ids, step, named) {
     const foreign = new Map();
-    function idOf({ ref: kind, whose, at }) {
-      const pool = ids[kind].filter(({ scope }) => scope === scopes[whose]);
+    function idOf({ ref: kind, at }) {
+      const pool = ids[kind].filter(({ scope }) => scope === named.scope);
       const id = pool[at % pool.length]?.id ?? UNUSED[kind];
-      if (whose === 'other') foreign.set(id, UNUSED[kind]);
+      if (named === other) foreign.set(id, UNUSED[kind]);
       return id;
     }
     const answer = await send(actor, step, idOf);
@@ -164,7 +161,12 @@ describe('calls under a scope', () => {
       const [actor, other] = run++ % 2 === 0 ? [ADA, BO] : [BO, ADA];
       const before = [await viewOf(other), await viewOf(ONLOOKER)];
       const ids = await readIds();
-      for (const step of steps) await assertRevealsNothing(actor, other, ids, step);
+      for (const step of steps) {
+        const hasIds = JSON.stringify(step).includes('"ref"');
+        for (const named of hasIds ? [other, SHARED, actor] : [actor]) {
+          await assertRevealsNothing(actor, other, ids, step, named);
+        }
+      }
       await settle();
       assert.deepEqual([await viewOf(other), await viewOf(ONLOOKER)], before);
       assert.doesNotMatch(JSON.stringify(before), new RegExp(actor.marker, 'i'));
