@@ -207,6 +207,29 @@ describe('an ambiguous column', () => {
     }
   });
 
+  it('has its header and separator settled too, which a copy and an archive keep', async () => {
+    const owner = await newPerson();
+    const container = await owner.container();
+    const text = 'Sales^May\nAmount^Day\nnet^due\n5^2026-05-01\n7^2026-05-02\n';
+    const path = join(container.server.data, 'sales.csv');
+    writeFileSync(path, text);
+    const options = ['--header-row', '2', '--header-row-count', '2', '--separator', '^'];
+    const [{ id }] = await container.server.json('upload', path, ...options, '-c', container.id);
+
+    const copy = await owner.data('POST', `/containers/${container.id}/copy`, {});
+    const { body } = await importArchive(owner, await exportOf(owner, container));
+    for (const filling of [copy, body.data]) {
+      const other = await filled(owner, filling);
+      const next = await other.ingest('sales.csv', `${text}1^2026-05-03`, {
+        fields: { replaces: id },
+      });
+      assert.deepEqual([next.headerRow, next.headerRowCount, next.separator], [2, 2, '^']);
+      assert.deepEqual(await rowsOf(other, 'select sum("Amount net") from sales'), [[13]]);
+    }
+    const refused = await container.upload('a.csv', text, { fields: { separator: 'commas' } });
+    assert.match(refused.body.error.message, /separator must be comma, semicolon/);
+  });
+
   it('stays settled when its ingestion is cancelled and retried', async () => {
     const container = await newSqlContainer();
     const csv = AMBIGUOUS + 'mug,"1,000",03/04/2026\n'.repeat(2000);
@@ -228,9 +251,14 @@ describe('an ambiguous column', () => {
       name: 'wire_files_upload',
       arguments: { name: 'sales.json', content, decimalMark: 'comma', dateOrder: 'day-first' },
     });
+    await mcp.callTool({
+      name: 'wire_files_upload',
+      arguments: { name: 'bare.csv', content: 'Ada,Oslo\nBo,Rome', headerRow: 0 },
+    });
     await mcp.close();
     await container.settled();
     assert.deepEqual(await readingOf(container), [[3.7, '2026-04-03']]);
+    assert.deepEqual(await rowsOf(container, 'select min(column_1) from bare'), [['Ada']]);
 
     const path = join(container.server.data, 'typed.csv');
     writeFileSync(path, AMBIGUOUS);

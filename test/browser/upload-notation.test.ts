@@ -10,7 +10,9 @@ describe("the dashboard's upload", () => {
     await page.goto(`/containers/${container.id}/sources`);
     await page.getByLabel('Decimal mark in tables').selectOption('point');
     await page.getByLabel('Date order in tables').selectOption('month-first');
-    const buffer = Buffer.from('amount,day\n"1,200",03/04/2026\n"2,500",05/06/2026\n');
+    await page.getByLabel('Header row (0 for none)').fill('2');
+    await page.getByLabel('Separator in CSV').selectOption('comma');
+    const buffer = Buffer.from('north,south\namount,day\n"1,200",03/04/2026\n"2,500",05/06/2026\n');
     const input = page.locator('input[type=file]').first();
     await input.setInputFiles({ name: 'sales.csv', mimeType: 'text/csv', buffer });
     await shows(page, 'Complete');

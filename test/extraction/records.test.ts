@@ -22,8 +22,28 @@ describe('reading JSON', () => {
     assert.equal(text, '{"page":1}');
   });
 
+  it('makes a table of each array of objects, also inside a wrapper', async () => {
+    const arrays = '"paid":[{"n":1},{"n":2}],"owed":[{"m":"x"},null,{"m":"y"}],"page":1';
+    for (const json of [`{${arrays}}`, `{"data":{${arrays}}}`]) {
+      const { items, text, warnings } = await readHere('a.json', json);
+      assert.deepEqual(
+        items.filter(({ kind }) => kind === 'row').map(({ sheet, json }) => sheet + json),
+        ['paid{"n":1}', 'paid{"n":2}', 'owed{"m":"x"}', 'owed{"m":"y"}'],
+      );
+      assert.match(text, /"page":1/);
+      assert.deepEqual(warnings, ['Array "owed": Not a JSON object, and kept as text: item 2.']);
+    }
+  });
+
+  it('keeps as text an object of very many arrays, and says so', async () => {
+    const byId = Object.fromEntries(Array.from({ length: 21 }, (_, id) => [id, [{ id }]]));
+    const { rows, warnings } = await readHere('a.json', JSON.stringify(byId));
+    assert.deepEqual(rows, []);
+    assert.match(warnings.join(), /21 arrays of objects/);
+  });
+
   it('makes one entry of any other value, and chunks a large one', async () => {
-    const content = '{"a":[{"n":1}],"b":[{"n":2}]}';
+    const content = '{"a":[1],"b":{"n":2}}';
     assert.deepEqual((await readHere('a.json', content)).items, [
       { kind: 'text', contentType: 'application/json', content },
     ]);

@@ -43,9 +43,9 @@ export async function extract(name: string, content: string | Uint8Array) {
 }
 
 /** The same without the process, for tests that read hundreds of files. */
-export async function readHere(name: string, content: string | Uint8Array) {
+export async function readHere(name: string, content: string | Uint8Array, options = {}) {
   const [file, bytes] = [await save(name, content), Buffer.from(content)];
-  const extraction = await readWholeFile(bytes, file);
+  const extraction = await readWholeFile(bytes, { ...file, ...options });
   const items = [];
   for await (const page of extraction.pages) for (const item of page) items.push(item);
   assert.equal(extraction.total, items.length);

@@ -168,7 +168,7 @@ describe('finding the table', () => {
       ['Report,Sales', 'From,2026-01-01', 'To,2026-02-01', header, ...body],
       'From',
     ],
-    ['group names', ['What,Figures,Figures', header, ...body], 'Figures'],
+    ['a title of two cells', ['The shop,,Spring', header, ...body], 'Spring'],
     ['units', [header, ',pcs,EUR', ...body], 'pcs'],
     ['a total', [header, ...body, 'Total,7,65'], 'Total | 7 | 65'],
     ['a total with no label', [header, ...body, ',7,65'], '7 | 65'],
@@ -177,7 +177,7 @@ describe('finding the table', () => {
     ['a note with no gap', [header, ...body, 'Source: the shop,,'], 'the shop'],
     ['a note with commas', [header, ...body, '', 'Source: the shop, 1, 2'], 'the shop'],
     ['a repeated header', [header, body[0], header, body[1], body[2]], 'count'],
-    ['a second table', [header, ...body, '', 'city,zone', 'Oslo,4'], 'Oslo | 4'],
+    ['a legend', [header, ...body, '', 'sign,meaning', 'x,sold out'], 'x | sold out'],
   ] as [string, string[], string][]) {
     it(`keeps ${what} as text, outside the records`, async () => {
       const { rows, text } = await csv(...lines);
@@ -331,6 +331,7 @@ describe('finding the table', () => {
     const cell = fc.constantFrom('', '', 'word', 'word', '1', '2.5', 'Total', '2026-01-01');
     const grids = fc.array(fc.array(cell, { minLength: 1, maxLength: 5 }), { minLength: 1 });
     const property = fc.asyncProperty(grids, async (grid) => {
+      fc.pre(grid.flat().some(Boolean));
       let count = 0;
       const named = grid.map((cells) =>
         cells.map((text) => (text === 'word' ? `w${count++}x` : text)),

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { SingleBar } from 'cli-progress';
 import pLimit from 'p-limit';
 import type { RequestFor } from '../../client/methods.js';
+import { type TableOptions, tableOptionsOf } from '../../contract/tools/table-options.js';
 import { describeError } from '../../common/errors.js';
 import type { FileSummary } from '../../contract/tools/files.js';
 import { awaitWorkflow } from '../await-workflow.js';
@@ -17,7 +18,8 @@ const CONCURRENT_FILES = 4;
 type UploadFields = Omit<RequestFor<'uploadFile'>, 'containerId' | 'file'>;
 
 type Options = ContainerOptions &
-  Pick<UploadFields, 'scope' | 'source' | 'metadata' | 'decimalMark' | 'dateOrder'> & {
+  Pick<UploadFields, 'scope' | 'source' | 'metadata'> &
+  TableOptions & {
     wait: boolean;
     replace?: boolean;
     replaceFile?: string;
@@ -113,8 +115,8 @@ export async function uploadCommand(given: string[], options: Options): Promise<
     return outcomes;
   }
 
-  const { scope, tag, source, metadata, decimalMark, dateOrder } = options;
-  const fields = { scope, source, tags: tag, metadata, decimalMark, dateOrder };
+  const { scope, tag, source, metadata } = options;
+  const fields = { scope, source, tags: tag, metadata, ...tableOptionsOf(options) };
   const files = paths.map((path) => ({ path }));
   const sent = await forAll('Uploading', files, ({ path }) =>
     send(connection, path, { ...fields, replaces: replaced.get(path) }),

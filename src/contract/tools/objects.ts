@@ -10,7 +10,7 @@ export type ValueType = (typeof VALUE_TYPES)[number];
 
 /** What is wrong with the name, as the end of a sentence. */
 export function faultOfObjectName(name: string): string | undefined {
-  if (!/^[A-Za-z][A-Za-z0-9_]*$/.test(name)) {
+  if (!/^\p{L}[\p{L}\p{M}\p{Nd}_]*$/u.test(name)) {
     return 'must start with a letter and hold only letters, digits and "_"';
   }
   if (name.length > LONGEST_OBJECT_NAME) {
@@ -20,10 +20,13 @@ export function faultOfObjectName(name: string): string | undefined {
   return isReserved ? `must not be ${name}, which is reserved` : undefined;
 }
 
-export const objectName = z.string().superRefine((name, context) => {
-  const message = faultOfObjectName(name);
-  if (message) context.addIssue({ code: 'custom', message, input: name });
-});
+export const objectName = z
+  .string()
+  .normalize()
+  .superRefine((name, context) => {
+    const message = faultOfObjectName(name);
+    if (message) context.addIssue({ code: 'custom', message, input: name });
+  });
 
 const target = z.object({
   source: label.refine(

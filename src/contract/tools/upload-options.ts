@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { byteLength, jsonObject, label } from '../fields.js';
 import { SYSTEM_KEYS } from './entries.js';
+import { tableOptions } from './table-options.js';
 import { writeArguments } from './write.js';
 import { scopeArgument } from '../scope.js';
 
@@ -22,14 +23,7 @@ export const fileAttributes = z.object({
   source: writeArguments.shape.source.describe('Where it came from. Default: "file:<name>".'),
   tags: writeArguments.shape.tags.describe('Labels to filter by, put on each of its entries.'),
   metadata: metadata.optional().describe('Any keys and values; in the "properties" of each entry.'),
-  decimalMark: z
-    .enum(['point', 'comma'])
-    .optional()
-    .describe('For columns that do not show it: "point" (1,234.5) or "comma" (1.234,5).'),
-  dateOrder: z
-    .enum(['day-first', 'month-first'])
-    .optional()
-    .describe('For columns that do not show it: how to read dates such as 03/04/2026.'),
+  ...tableOptions.shape,
 });
 
 /** All that may be sent beside a file: as form fields, or as arguments of the upload tool. */

@@ -6,7 +6,6 @@ import { UnreadableFileError } from './extracted.js';
 import { passwordError } from './extraction.js';
 import { checkUnpackedSize } from './limits.js';
 import { isCompoundFile, TEXT_TYPES } from './mime-types.js';
-import { describeUnread } from './model/chunk-document.js';
 
 interface ZipMember {
   name: string;
@@ -97,9 +96,4 @@ function nounsOf(names: string[]): string[] {
   return UNREAD_MEMBERS.flatMap(([noun, pattern]) =>
     names.filter((name) => pattern.test(name)).map(() => noun),
   );
-}
-
-/** A warning that counts the pictures, charts and the like among these ZIP members. */
-export function describeUnreadMembers(names: string[]): string[] {
-  return describeUnread(nounsOf(names));
 }

@@ -12,7 +12,7 @@ export interface TextChunk extends Locator {
 /** One record of a data file. */
 interface TableRow extends Pick<Locator, 'innerFile'> {
   kind: 'row';
-  /** The sheet's name in a workbook with several; absent when the file is a single table. */
+  /** Names its table in a file with several, as a sheet's name does. */
   sheet?: string;
   /** The typed values as a JSON object, in column order. Empty cells are left out. */
   json: string;

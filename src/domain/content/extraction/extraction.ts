@@ -1,9 +1,9 @@
 import { sumBy } from '../../../common/collections.js';
+import type { TableOptions } from '../../../contract/tools/table-options.js';
 import { type Chunk, chunkText } from './chunker.js';
 import { type ExtractedItem, type TextChunk, UnreadableFileError } from './extracted.js';
-import type { Notation } from './tables/notation.js';
 
-export interface SourceFile extends Notation {
+export interface SourceFile extends TableOptions {
   path: string;
   name: string;
   mimeType: string;
@@ -69,6 +69,17 @@ export function joinExtractions(extractions: Extraction[]): Extraction {
     total: sumBy(extractions, (extraction) => extraction.total),
     warnings: extractions.flatMap((extraction) => extraction.warnings),
   };
+}
+
+/** Puts the rows in the table of that name, or below it if they already have one. */
+export function inTable({ items, total, warnings }: Extraction, name: string): Extraction {
+  function* named(): Generator<ExtractedItem> {
+    for (const item of items) {
+      if (item.kind !== 'row') yield item;
+      else yield { ...item, sheet: item.sheet ? `${name} ${item.sheet}` : name };
+    }
+  }
+  return { items: named(), total, warnings };
 }
 
 export function passwordError(): UnreadableFileError {

@@ -150,6 +150,13 @@ async function binaryType(
 ): Promise<string | undefined> {
   if (isCompoundFile(head)) return compoundType(content, head, named);
   if (named === BINARY_TYPES.pdf && head.subarray(0, 1024).includes('%PDF-')) return named;
+  // Its signature could start a text, and a small file of strings is mostly text.
+  if (
+    /^PAR[1E]/.test(head.toString('latin1', 0, 4)) &&
+    (head[4] === 0x15 || named === BINARY_TYPES.parquet)
+  ) {
+    return BINARY_TYPES.parquet;
+  }
   // The library throws when a signature is followed by less than it expects.
   const bySignature = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime;
   if (isZip(head)) {

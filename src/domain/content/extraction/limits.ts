@@ -4,6 +4,8 @@ import { UnreadableFileError } from './extracted.js';
 export const MAX_READING_MINUTES = 10;
 export const MAX_MEMORY_MEGABYTES = 900;
 export const MAX_UNPACKED_MEGABYTES = 500;
+/** Of one sheet, delimited file or JSON file. */
+export const MAX_TABLES = 20;
 const MAX_ROWS = 2_000_000;
 const MAX_TABLE_CELLS = 5_000_000;
 const MAX_INNER_FILES = 50_000;

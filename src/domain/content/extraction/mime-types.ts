@@ -10,6 +10,7 @@ export const BINARY_TYPES = {
   pptx: `${OFFICE}.presentationml.presentation`,
   xlsx: `${OFFICE}.spreadsheetml.sheet`,
   xls: 'application/vnd.ms-excel',
+  parquet: 'application/vnd.apache.parquet',
   ods: 'application/vnd.oasis.opendocument.spreadsheet',
   odt: 'application/vnd.oasis.opendocument.text',
   odp: 'application/vnd.oasis.opendocument.presentation',

@@ -26,6 +26,7 @@ const LOADERS: Record<ReadableType, Loader> = {
   [BINARY_TYPES.xlsx]: workbook,
   [BINARY_TYPES.xls]: workbook,
   [BINARY_TYPES.ods]: workbook,
+  [BINARY_TYPES.parquet]: async () => (await import('./tables/parquet.js')).readParquet,
   [TEXT_TYPES.txt]: text,
   [TEXT_TYPES.md]: text,
   [TEXT_TYPES.csv]: delimited,

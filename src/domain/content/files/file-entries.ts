@@ -3,13 +3,14 @@ import type { Queryable } from '../../../adapters/database/database.js';
 import type { EntryRow, FileRow } from '../../../adapters/database/tables.js';
 import { entriesOf, fileSource } from '../../core/entries/entry-lookup.js';
 import type { NewEntry } from '../../core/entries/entry-rows.js';
+import { tableOptionsOf } from '../../../contract/tools/table-options.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { type Locator, locatorOf } from '../../../contract/tools/locator.js';
 
 export type Composite = Pick<EntryRow, 'id' | 'scope' | 'source' | 'tags' | 'created_at'>;
 
 export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry {
-  const { source, tags, metadata, decimalMark, dateOrder } = attributes;
+  const { source, tags, metadata } = attributes;
   const { id: fileId, name: fileName, mime_type: mimeType, size } = file;
   return {
     id: file.entry_id,
@@ -24,8 +25,7 @@ export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry
       mimeType,
       size,
       metadata,
-      decimalMark,
-      dateOrder,
+      ...tableOptionsOf(attributes),
     }),
     file_id: fileId,
     chunk_count: 0,
@@ -49,13 +49,12 @@ export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAt
     .executeTakeFirst();
   if (!composite) return {};
   const { source, tags, properties } = composite;
-  const { metadata, decimalMark, dateOrder } = JSON.parse(properties) as FileAttributes;
+  const { metadata, ...stored } = JSON.parse(properties) as FileAttributes;
   return {
     ...(source !== fileSource(file.name) && { source }),
     ...(tags !== '[]' && { tags: JSON.parse(tags) as string[] }),
     ...(metadata && { metadata }),
-    ...(decimalMark && { decimalMark }),
-    ...(dateOrder && { dateOrder }),
+    ...tableOptionsOf(stored),
   };
 }
 

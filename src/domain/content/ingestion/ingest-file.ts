@@ -4,6 +4,7 @@ import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
 import type { FileRow, JobRow } from '../../../adapters/database/tables.js';
 import type { Limits } from '../../../common/limits.js';
 import { toStorableText } from '../../../common/text.js';
+import { tableOptionsOf } from '../../../contract/tools/table-options.js';
 import type { Change } from '../../core/containers/change.js';
 import { storageExceeded } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
@@ -116,8 +117,8 @@ async function storeItems(
     let position = 0;
     let total = file.total_parts;
     const tableStarts = new Map<string, number>();
-    const { decimalMark, dateOrder } = await attributesOf(store.db, file);
-    const source = { path, name: file.name, mimeType: file.mime_type, decimalMark, dateOrder };
+    const options = tableOptionsOf(await attributesOf(store.db, file));
+    const source = { path, name: file.name, mimeType: file.mime_type, ...options };
     for await (const batch of extractFile(source, signal)) {
       for (const [offset, item] of batch.items.entries()) {
         if (item.kind !== 'row' || tableStarts.has(item.sheet ?? '')) continue;

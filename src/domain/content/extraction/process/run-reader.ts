@@ -2,6 +2,7 @@ import type { ProcessFailure } from '../../../../adapters/processes/process-fail
 import { ProcessPool } from '../../../../adapters/processes/process-pool.js';
 import { BACKGROUND_PRIORITY } from '../../../../common/priority.js';
 import { MINUTE, SECOND } from '../../../../common/time.js';
+import { tableOptionsOf } from '../../../../contract/tools/table-options.js';
 import { type ExtractedBatch, UnreadableFileError } from '../extracted.js';
 import { MAX_MEMORY_MEGABYTES, MAX_READING_MINUTES } from '../limits.js';
 import type { SourceFile } from '../extraction.js';
@@ -48,10 +49,10 @@ const readers = new ProcessPool<ReaderApi>({
  * success.
  */
 export function runReader(
-  { path, name, mimeType, decimalMark, dateOrder }: SourceFile,
+  { path, name, mimeType, ...options }: SourceFile,
   signal: AbortSignal,
   timeoutMs = MAX_READING_MINUTES * MINUTE,
 ): AsyncIterable<ExtractedBatch> {
-  const file = { path, name, mimeType, decimalMark, dateOrder };
+  const file = { path, name, mimeType, ...tableOptionsOf(options) };
   return readers.stream('read', file, { signal, timeoutMs });
 }

@@ -1,10 +1,10 @@
+import type { TableOptions } from '../../../../contract/tools/table-options.js';
 import type { ExtractedItem } from '../extracted.js';
 import { checkRowCount } from '../limits.js';
 import type { Extraction } from '../extraction.js';
 import type { Cell } from '../tables/cells.js';
 import { Column, type ColumnType, inferTypes, columnWarnings } from '../tables/column.js';
 import { fieldNames } from '../tables/field-names.js';
-import type { Notation } from '../tables/notation.js';
 
 export type Fields = [key: string, value: unknown][];
 
@@ -22,7 +22,7 @@ interface Field {
  */
 export function readRecords(
   records: () => Iterable<Fields>,
-  options: Notation & { hasOwnTypes: boolean },
+  options: TableOptions & { hasOwnTypes: boolean },
 ): Extraction {
   const fields = new Map<string, Field>();
   let total = 0;

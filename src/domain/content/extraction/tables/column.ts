@@ -1,21 +1,32 @@
-import { booleanIn, type Cell, type CellKind, isPlaceholder, numberIn } from './cells.js';
+import type { TableOptions } from '../../../../contract/tools/table-options.js';
+import {
+  booleanIn,
+  type Cell,
+  type CellKind,
+  type CellStyle,
+  isPlaceholder,
+  numberIn,
+} from './cells.js';
 import { FIRST_SHORT_YEAR, parseDate, type ParsedDate } from './dates.js';
-import type { DecimalMark, Notation } from './notation.js';
-import type { ParsedNumber } from './numbers.js';
+import { isCurrency, type ParsedNumber } from './numbers.js';
+import { VersionEvidence } from './versions.js';
 
+type DecimalMark = NonNullable<TableOptions['decimalMark']>;
 type ValueKind = Exclude<CellKind, 'empty'>;
 
 /** How a column's cells become values. `convert` gives undefined for a missing value. */
 export interface ColumnType {
-  convert(cell: Cell): Cell | undefined;
+  convert(cell: Cell, style?: CellStyle): Cell | undefined;
   /** The rest of a warning that starts with the column's name. */
   warning?: string;
   isText?: boolean;
+  /** The currency or unit of all its numbers, which are stored without it. */
+  unit?: string;
 }
 
-/** The uploader's notation settings and, for a delimited file, its separator. */
-export interface TableFormat extends Notation {
-  separator?: string;
+/** What the uploader has settled and, for a delimited file, the character between its fields. */
+export interface TableFormat extends Omit<TableOptions, 'separator'> {
+  delimiter?: string;
 }
 
 interface Context extends TableFormat {
@@ -33,8 +44,16 @@ const DATE_NAME = /date|datum|fecha|day|born|created|updated|[ _](?:on|at)$|日/
 const DAY_SERIALS =
   "stays numeric, but may hold dates as a spreadsheet's day numbers. Save dates as YYYY-MM-DD.";
 
+/** A cell as text, with what its format shows of a number. */
+export function shownText(cell: Cell, style?: CellStyle): string {
+  if (typeof cell !== 'number' || !style) return String(cell);
+  const padded = cell.toFixed(style.decimals);
+  const digits = style.decimals && Number(padded) === cell ? padded : String(cell);
+  return style.unit ? `${digits} ${style.unit}` : digits;
+}
+
 function asText(warning?: string): ColumnType {
-  return { convert: String, isText: true, warning: warning && `stays text: ${warning}.` };
+  return { convert: shownText, isText: true, warning: warning && `stays text: ${warning}.` };
 }
 
 /** Collects statistics of a column's cells in constant memory, and infers its type from them. */
@@ -44,7 +63,7 @@ export class Column {
   /** The first value of each kind. */
   private readonly first: Partial<Record<ValueKind, string>> = {};
   private firstCode: string | undefined;
-  private readonly currencies = new Set<string>();
+  private readonly units = new Set<string>();
   /**
    * The first value that fits only each decimal mark or date order, and the first that fits either.
    */
@@ -52,13 +71,24 @@ export class Column {
     Record<DecimalMark | 'anyMark' | 'dayFirst' | 'monthFirst' | 'anyOrder', Cell>
   > = {};
   private readonly grouping = { values: 0, endsInZero: false, hasSmall: false, hasLarge: false };
+  private readonly signs = {
+    plus: undefined as Cell | undefined,
+    hasMinus: false,
+    hasUnsigned: false,
+  };
   private lacksCentury = false;
   private mayBeDaySerials = true;
+  private readonly versions = new VersionEvidence();
+  /** Whether all its text is the same, as in a column that names the currency. */
+  isConstant = true;
+  /** Unlike `size`, this counts placeholders. */
+  hasCells = false;
 
-  add(cell: Cell): void {
+  add(cell: Cell, style?: CellStyle): void {
     if (cell === '') return;
+    this.hasCells = true;
     const number = numberIn(cell);
-    if (number) return this.addNumber(number, cell);
+    if (number) return this.addNumber(number, cell, style);
     if (isPlaceholder(cell)) return;
     const date = parseDate(String(cell));
     if (date) this.addDate(date, cell);
@@ -84,18 +114,18 @@ export class Column {
   }
 
   /** The decimal mark, if this column's own numbers determine it. */
-  inferredMark(separator: string | undefined): DecimalMark | undefined {
+  inferredMark(delimiter: string | undefined): DecimalMark | undefined {
     const { point, comma, anyMark } = this.examples;
     if (this.kind !== 'number' || this.firstCode || (point && comma)) return undefined;
     if (point || comma) return point ? 'point' : 'comma';
     if (!anyMark) return undefined;
     const usesComma = String(anyMark).includes(',');
-    if (usesComma && ['$', '£', '¥', '₹'].some((sign) => this.currencies.has(sign))) return 'point';
+    if (usesComma && ['$', '£', '¥', '₹'].some((sign) => this.units.has(sign))) return 'point';
     // Beside a plain 776, 1,150 has a thousands separator: a decimal format would give 776,000.
     const { values, endsInZero, hasSmall, hasLarge } = this.grouping;
-    const isLikely = usesComma && separator === ',';
+    const isLikely = usesComma && delimiter === ',';
     const isGrouped = hasSmall && !hasLarge && (isLikely || (endsInZero && values >= 5));
-    if (!isGrouped || (!usesComma && separator !== ';')) return undefined;
+    if (!isGrouped || (!usesComma && delimiter !== ';')) return undefined;
     return usesComma ? 'point' : 'comma';
   }
 
@@ -105,6 +135,8 @@ export class Column {
       const { text = '' } = this.first;
       return asText(MEASUREMENT.test(text) ? `values such as "${text}" carry a unit` : undefined);
     }
+    const versions = this.versions.judge(name, kind, context.decimalMark);
+    if (versions) return asText(versions.doubt);
     const outlier = Object.entries(this.first).find(([other]) => other !== kind)?.[1];
     const misfit = kind === 'number' ? firstCode : kind === 'boolean' ? outlier : undefined;
     if (misfit !== undefined) {
@@ -122,6 +154,7 @@ export class Column {
     const others = outliers > 1 ? ` and ${outliers - 1} more` : '';
     const kept = `holds ${kind}s, except for "${outlier}"${others}, kept as written.`;
     return {
+      unit: type.unit,
       convert: (cell) => type.convert(cell) ?? (isPlaceholder(cell) ? undefined : String(cell)),
       warning: type.warning ? `${kept} It ${type.warning}` : kept,
     };
@@ -133,16 +166,27 @@ export class Column {
 
   private addText(text: string): void {
     this.count('text', text);
+    this.isConstant &&= text === this.first.text;
     if (this.firstCode || text.length > MAX_QUOTE_LENGTH) return;
     if (CODE.test(text)) this.firstCode = text;
   }
 
-  private addNumber({ point, comma, currency }: ParsedNumber, cell: Cell): void {
+  private addNumber(
+    { point, comma, currency, hasPlus }: ParsedNumber,
+    cell: Cell,
+    style?: CellStyle,
+  ): void {
     this.count('number', cell);
+    this.versions.add(style?.decimals ? shownText(cell, style) : cell);
+    if (style?.unit) this.units.add(style.unit);
     this.sum.point += point;
+    const value = point || comma;
+    if (hasPlus) this.signs.plus ??= cell;
+    else if (value < 0) this.signs.hasMinus = true;
+    else if (value > 0) this.signs.hasUnsigned = true;
     this.sum.comma += comma;
     this.mayBeDaySerials &&= point > 20_000 && point < 60_000 && !currency;
-    if (currency) this.currencies.add(currency);
+    if (currency) this.units.add(currency);
     if (Number.isNaN(comma)) this.examples.point ??= cell;
     else if (Number.isNaN(point)) this.examples.comma ??= cell;
     else if (point === comma)
@@ -162,28 +206,34 @@ export class Column {
     else if (dayFirst !== monthFirst) this.examples.anyOrder ??= cell;
   }
 
-  private inferNumberType({ mark: otherColumnsMark, separator, decimalMark }: Context): ColumnType {
+  private inferNumberType({ mark: otherColumnsMark, delimiter, decimalMark }: Context): ColumnType {
     const { point, comma, anyMark } = this.examples;
-    if (this.currencies.size > 1) {
-      return asText(`it mixes currencies (${[...this.currencies].slice(0, 5).join(', ')})`);
+    if (this.units.size > 1) {
+      const units = [...this.units];
+      const noun = units.every(isCurrency) ? 'currencies' : 'units';
+      return asText(`it mixes ${noun} (${units.slice(0, 5).join(', ')})`);
+    }
+    // A card statement marks money in with a plus, and leaves money out unsigned.
+    const { plus, hasMinus, hasUnsigned } = this.signs;
+    if (plus && hasUnsigned && !hasMinus) {
+      return asText(`"${plus}" has a plus sign, so the values without a sign may be its opposite`);
     }
     if (point && comma) return asText(`"${point}" and "${comma}" use different decimal marks`);
     // 1.234 is a fraction, except where semicolons or a euro sign hint at a decimal comma.
-    const isPlain =
-      !String(anyMark).includes(',') && separator !== ';' && !this.currencies.has('€');
+    const isPlain = !String(anyMark).includes(',') && delimiter !== ';' && !this.units.has('€');
     const stated = point || comma ? undefined : decimalMark;
     const mark =
       stated ??
-      this.inferredMark(separator) ??
+      this.inferredMark(delimiter) ??
       otherColumnsMark ??
       (!anyMark || isPlain ? 'point' : undefined);
-    if (mark) return { convert: (cell) => numberIn(cell)?.[mark] };
+    if (mark) return { convert: (cell) => numberIn(cell)?.[mark], unit: [...this.units][0] };
     return asText(
       `the mark in "${anyMark}" may separate thousands or decimals. Upload the file again with decimalMark "point" (1,234.5) or "comma" (1.234,5)`,
     );
   }
 
-  private inferDateType({ dateOrder }: Notation): ColumnType {
+  private inferDateType({ dateOrder }: TableFormat): ColumnType {
     const { dayFirst, monthFirst, anyOrder } = this.examples;
     if (dayFirst && monthFirst) {
       return asText(`"${dayFirst}" has the day first and "${monthFirst}" the month`);
@@ -204,7 +254,7 @@ export class Column {
 }
 
 export function inferTypes(columns: Column[], names: string[], format: TableFormat): ColumnType[] {
-  const marks = new Set(columns.flatMap((column) => column.inferredMark(format.separator) ?? []));
+  const marks = new Set(columns.flatMap((column) => column.inferredMark(format.delimiter) ?? []));
   const mark = marks.size === 1 ? [...marks][0] : undefined;
   return columns.map((column, index) => column.inferType(names[index]!, { ...format, mark }));
 }

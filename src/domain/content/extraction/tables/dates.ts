@@ -13,7 +13,7 @@ export const FIRST_SHORT_YEAR = 1969;
 
 const TIME =
   /(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?(?:\s?([ap])\.?m\.?)?(?: ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?$/i;
-const YEAR_FIRST = /^(\d{4})(?:([-/.])(\d\d?)\2|年(\d\d?)月)(\d\d?)日?$/;
+const YEAR_FIRST = /^(\d{4})(?:([-/.])(\d\d?)\2|年(\d\d?)月)(\d\d?)[日.]?$/;
 const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)$/;
 const DAY_THEN_NAME =
   /^(?:\p{L}+,? )?(?<day>\d\d?)(?:st|nd|rd|th|er|\.)?[-/ ]?(?:de )?(?<month>\p{L}{3,})\.?,?[-/ ]?(?:de )?(?<year>\d{4}|\d\d)$/u;

@@ -18,3 +18,11 @@ export function fieldNames(headers: string[]): string[] {
     return suffix === 1 ? name : `${name}_${suffix}`;
   });
 }
+
+/** Adds a value to the JSON text of a record's fields. `key` is a quoted name and a colon. */
+export function withField(fields: string, key: string, value: unknown): string {
+  if (value === undefined) return fields;
+  return (
+    fields + (fields && ',') + key + (typeof value === 'number' ? value : JSON.stringify(value))
+  );
+}

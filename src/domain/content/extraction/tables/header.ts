@@ -1,24 +1,30 @@
+import type { TableOptions } from '../../../../contract/tools/table-options.js';
+import { UnreadableFileError } from '../extracted.js';
 import {
-  type Cell,
   type CellKind,
   filledCells,
+  firstFilledColumn,
   isMetadataRow,
   isTyped,
+  isYear,
   kindOf,
   type Row,
+  usualKind,
 } from './cells.js';
+import { joinNames, widenHeader } from './header-rows.js';
+import { judgeByWording, SETTLE_HEADER } from './header-wording.js';
 import { findSingleColumnHeader, titleWarning } from './one-column.js';
 
 /** Where a table starts among its sheet's first rows. */
 export interface Header {
-  /** Empty if the table has no header row. */
-  cells: Cell[];
-  /** The indexes of the header row and of the first row of data. */
-  index: number;
-  dataIndex: number;
+  /** The rows that name the columns, and those names. Both are empty if there is no header. */
+  rows: Row[];
+  names: string[];
+  /** The number of the first row that may be a record. */
+  bodyStart: number;
   /** How many non-empty cells a typical row has. */
   typicalWidth: number;
-  /** Set if the header may be a title, or a title the header. */
+  /** Set if another reading is possible. */
   warning?: string;
 }
 
@@ -30,7 +36,7 @@ interface RowProfile {
   distinct: number;
 }
 
-export const HEADER_SAMPLE_ROWS = 200;
+const TYPED_SAMPLE_ROWS = 20;
 const MAX_PREAMBLE_ROWS = 60;
 const MAX_METADATA_ROWS = 30;
 
@@ -49,23 +55,73 @@ export function findHeader(rows: Row[]): Header {
       at >= start &&
       at < MAX_PREAMBLE_ROWS &&
       isWide(profile) &&
-      startsData(profile, profiles[at + 1]),
+      startsData(profile, profiles.slice(at + 1, at + 4)),
   );
   const found =
     data < 0
       ? findAmongText(profiles, first)
       : findAbove(profiles.slice(0, data), profiles[data]!, isWide);
-  if (found < 0) return { cells: [], index: data, dataIndex: data, typicalWidth };
-  const isOneColumn = typicalWidth === 1 && profiles[found]!.width === 1;
+  const none = ({ number }: Row): Header => ({
+    rows: [],
+    names: [],
+    bodyStart: number,
+    typicalWidth,
+    warning: `No header row was found, so the columns are numbered. ${SETTLE_HEADER}`,
+  });
+  if (found < 0) return none(rows[data]!);
+  const below = rows.slice(found + 1);
+  const wording = data < 0 ? judgeByWording(rows[found]!, below) : 'header';
+  if (typicalWidth === 1 && profiles[found]!.width === 1) {
+    const { index, warning } = findSingleColumnHeader(rows, found);
+    if (wording === 'record' && index === found) return none(rows[found]!);
+    const hasUnits = data === index + 2 && isUnitsRow(profiles[index + 1]!, profiles[data]!);
+    const header = headerOf([rows[index]!], typicalWidth);
+    return { ...header, ...(hasUnits && { bodyStart: rows[data]!.number }), warning };
+  }
+  if (wording === 'record') return none(rows[found]!);
+
+  const body = data < 0 ? [] : rows.slice(data, data + TYPED_SAMPLE_ROWS);
+  const length = Math.max(0, ...body.map(({ cells }) => cells.length));
+  const kinds = Array.from({ length }, (_, column) => usualKind(body, column));
+  const dataIndex = data < 0 ? rows.length - 1 : data;
+  const [top, last] = widenHeader(rows, found, { kinds, dataIndex });
+  const header = headerOf(rows.slice(top, last + 1), typicalWidth);
+  if (data === last + 2 && isUnitsRow(profiles[last + 1]!, profiles[data]!)) {
+    header.bodyStart = rows[data]!.number;
+  }
   // A separator in a title makes it look like a header of several columns.
-  const isOnlyWideRow =
-    rows.length > found + 2 && rows.slice(found + 1).every((row) => row.cells.length === 1);
-  const { index, warning } = isOneColumn
-    ? findSingleColumnHeader(rows, found)
-    : { index: found, warning: isOnlyWideRow ? titleWarning(rows[found]!) : undefined };
-  const hasUnits = data === index + 2 && isUnitsRow(profiles[index + 1]!, profiles[data]!);
-  const cells = withNamesFromAbove(profiles[index]!, profiles[index - 1]);
-  return { cells, index, dataIndex: index + (hasUnits ? 2 : 1), typicalWidth, warning };
+  const isOnlyWideRow = below.length > 1 && below.every((row) => row.cells.length === 1);
+  const holdsValues = profiles[found]!.kinds.some(
+    (kind, at) => isTyped(kind) && kind === kinds[at],
+  );
+  if (top < last) {
+    header.warning = `Rows ${rows[top]!.number} to ${rows[last]!.number} were read as one header. If that is wrong, upload the file again with headerRow and headerRowCount.`;
+  } else if (isOnlyWideRow || holdsValues || wording === 'unclear') {
+    header.warning = titleWarning(rows[found]!);
+  }
+  return header;
+}
+
+/** The row at which the uploader says that the header starts. */
+export function statedHeaderRow({ headerRow, headerRowCount }: TableOptions): number | undefined {
+  return headerRow ?? (headerRowCount === undefined ? undefined : 1);
+}
+
+/** The header that the uploader has named. `rows` are the first ones from `headerRow` on. */
+export function statedHeader(rows: Row[], headerRow: number, count = 1): Header {
+  const bodyStart = headerRow === 0 ? 1 : headerRow + count;
+  const named = rows.filter(({ number }) => number < bodyStart);
+  if (headerRow > 0 && named.length === 0) {
+    throw new UnreadableFileError(
+      `headerRow is ${headerRow}, but that row is empty. In a workbook, headerSheet names the sheet that it is for.`,
+    );
+  }
+  const names = named.length > 0 ? joinNames(named) : [];
+  return { rows: named, names, bodyStart, typicalWidth: typicalWidthOf(rows.map(profileOf)) };
+}
+
+function headerOf(rows: Row[], typicalWidth: number): Header {
+  return { rows, names: joinNames(rows), bodyStart: rows.at(-1)!.number + 1, typicalWidth };
 }
 
 /**
@@ -80,7 +136,12 @@ function endOfMetadata(profiles: RowProfile[]): number {
       !kinds.some(isTyped) &&
       below.some(isTyped) &&
       below.every((kind, column) => !isTyped(kind) || kinds[column] === 'text');
-    const isLonger = width === 2 && row.followsGap && profiles.length > at * 2;
+    const block = profiles.slice(at + 1, at * 2 + 1);
+    const isLonger =
+      width === 2 &&
+      row.followsGap &&
+      block.length === at &&
+      !block.some((next) => next.row.followsGap);
     if (isHeader && (width > 2 || isLonger)) return at;
   }
   return 0;
@@ -102,17 +163,18 @@ function profileOf(row: Row, index: number, rows: Row[]): RowProfile {
 
 /** Whether the row's numbers are years that name columns, as in "Country, 2023, 2024". */
 function isYearHeader(row: Row, kinds: CellKind[], below: Row[]): boolean {
-  const isYear = (cell: Cell | undefined): boolean => /^(?:19|20)\d\d$/.test(String(cell));
   const columns = kinds.flatMap((kind, column) => (isTyped(kind) ? [column] : []));
   const years = columns.map((column) => row.cells[column]);
   if (columns.length === 0 || below.length === 0 || !years.every(isYear)) return false;
   const isSeries =
-    years.length > 1 && years.every((year, at) => !at || +year! === +years[at - 1]! + 1);
+    years.length > 1 && years.every((year, at) => !at || Math.abs(+year! - +years[at - 1]!) === 1);
   const hasOthers = (other: Row): boolean =>
     columns.some(
       (column) => kindOf(other.cells[column]) === 'number' && !isYear(other.cells[column]),
     );
-  return isSeries ? below.some(hasOthers) : below.every(hasOthers);
+  // Rows of text, such as a section's label or the header's second row, show nothing.
+  const typed = below.filter(({ cells }) => cells.some((cell) => isTyped(kindOf(cell))));
+  return isSeries ? typed.some(hasOthers) : typed.length > 0 && typed.every(hasOthers);
 }
 
 /** The median width, leaving out rows of one cell (titles and notes) unless nearly all are such. */
@@ -126,12 +188,23 @@ function typicalWidthOf(profiles: RowProfile[]): number {
 }
 
 /**
- * Whether the row looks like data: it has a typed value, and so has the next row in that column.
+ * Whether the row looks like data: it shares more types with the rows below than it has words above
+ * their numbers and dates.
  */
-function startsData(profile: RowProfile, below: RowProfile | undefined): boolean {
-  if (isMetadataRow(profile.row)) return false;
-  if (!below) return profile.kinds.some(isTyped);
-  return profile.kinds.some((kind, column) => isTyped(kind) && below.kinds[column] === kind);
+function startsData({ row, kinds }: RowProfile, below: RowProfile[]): boolean {
+  if (isMetadataRow(row)) return false;
+  if (below.length === 0) return kinds.some(isTyped);
+  // Money in and money out fill different columns, so the next row alone may share no type. But a
+  // row of words may be the header, and then this one is above the table.
+  const words = below.findIndex((other) => other.width > 1 && !other.kinds.some(isTyped));
+  const near = words < 0 ? below : below.slice(0, words);
+  const shared = kinds.filter(
+    (kind, column) => isTyped(kind) && near.some((other) => other.kinds[column] === kind),
+  );
+  const names = kinds.filter(
+    (kind, column) => kind === 'text' && below.every((other) => isTyped(other.kinds[column])),
+  );
+  return shared.length > names.length;
 }
 
 /**
@@ -155,6 +228,10 @@ function findAbove(
     if (!isWide(profile) && !isCorner && (named < typedColumns || profile.width < 2)) return;
     // Far above the first typed values, a wider row is just a wider record.
     if (best.index >= 0 && named === best.named && index < preamble.length - 2) return;
+    // A record whose cells an unquoted separator has shifted has words above numbers too.
+    const followsWords = best.index >= 0 && !preamble[best.index]!.kinds.some(isTyped);
+    const isShifted = profile.kinds.length > data.kinds.length && profile.kinds.some(isTyped);
+    if (followsWords && isShifted && named <= best.named) return;
     const margin = named - best.named || profile.distinct - best.distinct;
     // In a tie, the row after a gap or a comment wins, as those end an export's metadata.
     const followsComment = String(preamble[best.index]?.row.cells[0]).startsWith('# ');
@@ -179,8 +256,17 @@ function findAmongText(profiles: RowProfile[], first: number): number {
     );
   if (later >= 0) return later;
   const next = profiles[first + 1];
+  // The names below groups repeat too, but not next to each other.
+  const { cells } = top.row;
+  const repeatsApart = cells.some(
+    (cell, at) => cell !== '' && cell !== cells[at - 1] && cells.indexOf(cell) < at,
+  );
   const isGroupRow =
-    next && profiles[first + 2] && isNarrow(top.distinct, next.distinct) && top.width > 3;
+    !repeatsApart &&
+    next &&
+    profiles[first + 2] &&
+    isNarrow(top.distinct, next.distinct) &&
+    top.width > 3;
   return isGroupRow ? first + 1 : first;
 }
 
@@ -190,15 +276,10 @@ function isUnitsRow(profile: RowProfile, data: RowProfile): boolean {
     const cell = String(profile.row.cells[column]);
     if (kind !== 'text') return kind === 'empty';
     if (/^[[(].*[\])]$/.test(cell)) return true;
-    const isUnit = cell.length <= 12 && kindOf(cell) === 'text';
+    // A word alone at the start of a row labels a section.
+    const isLabel =
+      profile.width === 1 && column === firstFilledColumn(data.row) && /\p{Lu}.{3}/u.test(cell);
+    const isUnit = cell.length <= 12 && kindOf(cell) === 'text' && !isLabel;
     return isUnit && isTyped(data.kinds[column]) && (hasText || profile.width > 1);
   });
-}
-
-/** In a header of two rows, a column without a lower name has its name in the upper row. */
-function withNamesFromAbove(header: RowProfile, above: RowProfile | undefined): Cell[] {
-  if (!above || above.width < 2 || header.row.followsGap) return header.row.cells;
-  return header.row.cells.map((cell, column) =>
-    cell === '' ? (above.row.cells[column] ?? '') : cell,
-  );
 }

@@ -6,11 +6,12 @@ export interface ParsedNumber {
   point: number;
   comma: number;
   currency?: string;
+  hasPlus?: boolean;
 }
 
-const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|円|元`;
+const CURRENCY = String.raw`[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|NZD|SGD|HKD|ZAR|BRL|MXN|KRW|kr\.?|zł|Kč|円|元`;
 const FORMATTED_NUMBER = new RegExp(
-  String.raw`^([-+(]?)(?:(${CURRENCY}) *([-+(]?))?([\d.,](?:[\d.,'’ ]*\d)?)([eE][-+]\d+|e\d+|(?<=[.,]\d+)E\d+)?([-)]?)(?: ?(${CURRENCY}))?(\)?)$`,
+  String.raw`^([-+(]?)(?:(?<=[-+]) (?=.*[.,\p{Sc}]))?(?:(${CURRENCY}) *([-+(]?))?([\d.,](?:[\d.,'’ ]*\d)?)([eE][-+]\d+|e\d+|(?<=[.,]\d+)E\d+)?([-+)]?)(?: ?(${CURRENCY}))?(\)?)$`,
   'u',
 );
 const SMALL_INTEGER = /^-?(?:0|[1-9]\d{0,14})$/;
@@ -19,6 +20,8 @@ const SHORT_DECIMAL = /^-?(?:0|[1-9]\d{0,14})\.(?:\d\d?|\d{4,20})$/;
 const WITH_POINT =
   /^(?:0|[1-9]\d*|[1-9]\d{0,2}([,'’ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?$/;
 const WITH_COMMA = /^(?:0|[1-9]\d*|[1-9]\d{0,2}([.'’ ])\d{3}(?:\1\d{3})*)(?:,\d+)?$/;
+/** Three small letters in a row, or a hyphen between digits. Most text and dates end here. */
+const PLAINLY_NO_NUMBER = /[a-z]{3}|\d-\d/;
 const SIGNS = ['', '+', '-', '()'];
 const MAX_LENGTH = 48;
 
@@ -27,6 +30,7 @@ export function parseNumber(text: string): ParsedNumber | undefined {
   if (SMALL_INTEGER.test(text)) return { point: Number(text), comma: Number(text) };
   if (SHORT_DECIMAL.test(text)) return { point: Number(text), comma: NaN };
   if (text.length > MAX_LENGTH || !/[\d０-９]/.test(text) || /^\+[\d ]{8,}$/.test(text)) return;
+  if (PLAINLY_NO_NUMBER.test(text)) return;
   const match = FORMATTED_NUMBER.exec(toAscii(text));
   if (!match) return;
   const [, open, before, inner = '', digits = '', exponent = '', close, after, last] = match;
@@ -42,7 +46,11 @@ export function parseNumber(text: string): ParsedNumber | undefined {
     ? value(digits.replace(/[^\d,]/g, '').replace(',', '.'))
     : NaN;
   if (Number.isNaN(point) && Number.isNaN(comma)) return;
-  return { point, comma, currency: before ?? after };
+  return { point, comma, currency: before ?? after, hasPlus: sign === '+' };
+}
+
+export function isCurrency(text: string): boolean {
+  return parseNumber(`1 ${text}`)?.currency !== undefined;
 }
 
 function toAscii(text: string): string {

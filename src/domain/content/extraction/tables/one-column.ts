@@ -1,9 +1,8 @@
 // In one column, a title is as wide as the header, so only the wording can tell them apart.
 import { filledCells, isTyped, kindOf, type Row } from './cells.js';
+import { isCommonName, SETTLE_HEADER } from './header-wording.js';
 
 const MAX_TITLE_ROWS = 4;
-const COMMON_HEADER =
-  /^(?:[a-z-]+[ _])?(?:name|id|e-?mail|address|phone|url|title|description|text|comment|code|sku|number|amount|value|price|total|count|quantity|score|date|time|city|country|product|item|customer|category|status)$/i;
 
 interface SingleColumnHeader {
   index: number;
@@ -11,7 +10,7 @@ interface SingleColumnHeader {
 }
 
 const textOf = (row: Row): string => String(filledCells(row)[0]);
-const isCommonHeader = (row: Row): boolean => COMMON_HEADER.test(textOf(row));
+const isCommonHeader = (row: Row): boolean => isCommonName(textOf(row));
 const isValue = (row: Row): boolean => isTyped(kindOf(textOf(row))) || /[\d@]/.test(textOf(row));
 
 /** Whether the row could be a column's name, and differs from the rows below it. */
@@ -34,7 +33,7 @@ export function findSingleColumnHeader(rows: Row[], first: number): SingleColumn
   const lower = rows[index];
   const mayBeTitle = /\s/.test(textOf(top)) && !isCommonHeader(top);
   if (lower && (mayBeTitle || isCommonHeader(lower))) {
-    const warning = `Row ${lower.number} was taken as the header, and what is above it as a title, which is kept as text.`;
+    const warning = `Row ${lower.number} was taken as the header, and what is above it as a title, which is kept as text. ${SETTLE_HEADER}`;
     return { index, warning };
   }
   const isPlainName = isCommonHeader(top) || /^\p{Ll}\S*$/u.test(textOf(top));
@@ -44,5 +43,5 @@ export function findSingleColumnHeader(rows: Row[], first: number): SingleColumn
 }
 
 export function titleWarning({ number }: Row): string {
-  return `Row ${number} was taken as the header. If it is a title, remove it and upload the file again.`;
+  return `Row ${number} was taken as the header. If it is a title or a record, upload the file again with headerRow (0 for no header).`;
 }

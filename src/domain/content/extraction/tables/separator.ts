@@ -9,26 +9,65 @@ const CANDIDATES = ['\t', ';', '|', ','];
 const SAMPLE_CHARACTERS = 256 * 1024;
 const SAMPLE_ROWS = 300;
 
+const BY_NAME: Record<string, string> = {
+  comma: ',',
+  semicolon: ';',
+  tab: '\t',
+  pipe: '|',
+  space: ' ',
+  none: NO_SEPARATOR,
+};
+/** Too common in values to be chosen unasked, but worth a warning if every row has as many. */
+const UNUSUAL = ['^', '~', ':', '\x01'];
+
 /** Removes the space in `a, "b, c"`, which would make Papa Parse treat the quote as text. */
 export function withoutPaddingBeforeQuotes(text: string, separator: string): string {
-  if (!new RegExp(`[\n${separator}] +"`).test(text)) return text;
-  return text.replace(new RegExp(`(^|[\n${separator}]) *("[^"]*(?:""[^"]*)*")`, 'g'), '$1$2');
+  const boundary = `[\n\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}]`;
+  if (separator === ' ' || !new RegExp(`${boundary} +"`).test(text)) return text;
+  return text.replace(new RegExp(`(^|${boundary}) *("[^"]*(?:""[^"]*)*")`, 'g'), '$1$2');
+}
+
+function nameOf(separator: string): string {
+  return JSON.stringify(
+    Object.keys(BY_NAME).find((name) => BY_NAME[name] === separator) ?? separator,
+  );
 }
 
 /**
- * Detects the separator. Papa Parse's guess reads ten rows, and titles or decimal commas mislead
- * it.
+ * Detects the separator, unless it is stated. Papa Parse's guess reads ten rows, and titles or
+ * decimal commas mislead it.
  */
-export function detectSeparator(text: string): string {
+export function chooseSeparator(
+  text: string,
+  stated: string | undefined,
+): { delimiter: string; warnings: string[] } {
+  if (stated) return { delimiter: BY_NAME[stated] ?? stated, warnings: [] };
   const sample = text.slice(0, SAMPLE_CHARACTERS);
-  const [best] = CANDIDATES.map((separator) => ({ separator, ...fit(sample, separator) })).sort(
-    (a, b) => b.run - a.run || b.regular - a.regular,
+  const fitsOf = (separators: string[]): (Fit & { separator: string })[] =>
+    separators
+      .map((separator) => ({ separator, ...fit(sample, separator) }))
+      .filter(({ run }) => run > 0)
+      .sort((a, b) => b.run - a.run || b.regular - a.regular);
+  const [best, ...others] = fitsOf(CANDIDATES);
+  const rival = (best ? others : fitsOf(UNUSUAL)).find(
+    ({ commonWidth = 0 }) => commonWidth * 2 > (best?.commonWidth ?? 0),
   );
-  return best!.run > 0 ? best!.separator : NO_SEPARATOR;
+  const delimiter = best?.separator ?? NO_SEPARATOR;
+  const warning =
+    rival &&
+    `The separator was taken to be ${nameOf(delimiter)}, but ${nameOf(rival.separator)} fits too. If that is right, upload the file again with separator ${nameOf(rival.separator)}.`;
+  return { delimiter, warnings: warning ? [warning] : [] };
 }
 
-/** The longest run of rows that the separator splits, and how many rows have the usual width. */
-function fit(sample: string, separator: string): { run: number; regular: number } {
+interface Fit {
+  /** The longest run of rows that the separator splits. */
+  run: number;
+  /** How many rows have the usual width, and that width if all have it. */
+  regular: number;
+  commonWidth?: number;
+}
+
+function fit(sample: string, separator: string): Fit {
   const { data } = Papa.parse<string[]>(withoutPaddingBeforeQuotes(sample, separator), {
     delimiter: separator,
     newline: '\n',
@@ -56,5 +95,9 @@ function fit(sample: string, separator: string): { run: number; regular: number 
     length = cells.length > 1 ? length + 1 : 0;
     if (cells.length === usualWidth) run = Math.max(run, length);
   }
-  return { run, regular };
+  return {
+    run,
+    regular,
+    commonWidth: regular === rows.length && regular > 1 ? usualWidth : undefined,
+  };
 }

@@ -1,71 +1,120 @@
 import { checkRowCount } from '../limits.js';
 import { listOf } from '../extraction.js';
-import { filledCells, isMetadataRow, isTyped, kindOf, type Row } from './cells.js';
+import {
+  filledCells,
+  firstFilledColumn,
+  isMetadataRow,
+  isTyped,
+  kindOf,
+  type Row,
+} from './cells.js';
 import { Column } from './column.js';
 import { type Header, isNarrow } from './header.js';
-import {
-  breaksPattern,
-  compareWithSums,
-  isBareLabel,
-  isStatistic,
-  type Sums,
-  totalLabel,
-} from './totals.js';
+import { isCommonName } from './header-wording.js';
+import type { LoneCell, Scanned } from './sections.js';
+import { type Place, Totals } from './totals.js';
 
+const MAX_LONE_CELLS = 20_000;
 const MAX_CLOSING_NOTES = 100;
 const NOTE_OPENING =
   /^(?:(?:sources?|notes?|quelle): |(?:generated|exported) (?:on|at|by) |[*#] )/i;
 const NOTE_WORDING = /^[*#†(©]|:(?: |$)|\S+ \S+ \S+\.$/i;
 
+const MORE_CELLS = 'More cells than the header has';
+
 /**
  * The first pass over a table's body. It separates records from other rows, and profiles the
  * columns.
  */
-export class TableScan {
+export class TableScan implements Scanned {
   readonly columns: Column[];
   /** Rows below the header that are not records, by number. */
   readonly nonRecords = new Map<number, Row>();
+  readonly totalRows = new Set<number>();
+  readonly linkColumns = new Set<number>();
+  loneCells: LoneCell[] = [];
   records = 0;
+  descents = 0;
+  /** The number of the row at which another table starts, if one does. */
+  end: number | undefined;
 
+  private readonly totals: Totals;
   private readonly headerWidth: number;
   private readonly rowsByWarning = new Map<string, number[]>();
+  /** The numbers of the rows right above a repeat of the header. */
+  private readonly aboveHeader = new Set<number>();
   /** Rows that are notes if no record follows them. */
   private pendingNotes: Row[] = [];
-  /**
-   * The latest record. It is classified one row late, because the table's last row may be a total.
-   */
+  /** The latest row. It is classified one row late, because a total depends on what follows. */
+  private waiting: Row | undefined;
+  private hasGaps = false;
+  private firstRecord: Row | undefined;
   private lastRecord: Row | undefined;
-  private sumsAtSubtotal: Sums = [];
-  private followsTotal = false;
-  private isPastTable = false;
 
+  /** `labels` are the numbers of the rows that are known to label sections. */
   constructor(
     private readonly header: Header,
     private readonly isDelimited: boolean,
+    private readonly labels = new Set<number>(),
   ) {
-    this.columns = header.cells.map(() => new Column());
-    this.headerWidth = header.cells.findLastIndex((cell) => cell !== '') + 1;
+    this.columns = header.names.map(() => new Column());
+    this.totals = new Totals(this.columns);
+    this.headerWidth = header.names.findLastIndex((name) => name !== '') + 1;
   }
 
-  add(row: Row): void {
-    if (this.isPastTable) return this.exclude(row);
-    if (this.repeatsHeader(row)) return this.exclude(row, 'Repeats of the header are not records');
-    if (this.isNoteLike(row)) {
+  get hasTotals(): boolean {
+    return this.totalRows.size > 1;
+  }
+
+  /** Reads rows up to the table's end. */
+  read(rows: Iterable<Row>): this {
+    for (const row of rows) {
+      this.add(row);
+      if (this.end !== undefined) break;
+    }
+    this.closeTable();
+    if (this.firstRecord && this.totals.isSumOfRest(this.firstRecord)) {
+      this.warn(
+        this.firstRecord,
+        'The first record equals the sum of the others, and may be a total',
+      );
+    }
+    if (this.loneCells.length > MAX_LONE_CELLS) this.loneCells = [];
+    return this;
+  }
+
+  warnings(): string[] {
+    return [...this.rowsByWarning].map(([warning, rows]) => `${warning} (${listOf('row', rows)}).`);
+  }
+
+  private add(row: Row): void {
+    if (this.labels.has(row.number)) {
+      this.acceptPendingNotes();
+      this.classifyWaiting('ends group');
+      this.totals.startGroup();
+      this.exclude(
+        row,
+        'Labels between the records are kept as text; those of sections are also in the field "section"',
+      );
+    } else if (this.repeatsHeader(row)) {
+      const above = this.pendingNotes.at(-1);
+      if (above) this.aboveHeader.add(above.number);
+      this.exclude(row, 'Repeats of the header are not records');
+    } else if (this.isNoteLike(row)) {
       if (this.pendingNotes.push(row) > MAX_CLOSING_NOTES) this.enqueue(this.pendingNotes.shift()!);
     } else if (this.startsAnotherTable(row)) {
-      this.closeTable();
-      this.isPastTable = true;
-      this.exclude(row, 'A second table is kept as text; give it a sheet or file of its own');
+      const gap = this.pendingNotes.findIndex((note) => note.followsGap);
+      const titles = gap < 0 && row.followsGap ? [] : this.pendingNotes.splice(Math.max(gap, 0));
+      this.end = (titles[0] ?? row).number;
+    } else if (row.straySeparator === 'unclear') {
+      this.exclude(
+        row,
+        `${MORE_CELLS}, so these rows are kept as text. Quote values that hold the separator`,
+      );
     } else {
       this.acceptPendingNotes();
       this.enqueue(row);
     }
-  }
-
-  /** Returns the warnings. */
-  finish(): string[] {
-    this.closeTable();
-    return [...this.rowsByWarning].map(([warning, rows]) => `${warning} (${listOf('row', rows)}).`);
   }
 
   private closeTable(): void {
@@ -73,8 +122,7 @@ export class TableScan {
     const mayAllBeNotes = this.pendingNotes.some((row) => this.hasTextInTypedColumn(row));
     const notes = start < 0 ? [] : this.pendingNotes.splice(mayAllBeNotes ? 0 : start);
     this.acceptPendingNotes();
-    if (this.lastRecord) this.classify(this.lastRecord, true);
-    this.lastRecord = undefined;
+    this.classifyWaiting('last');
     const warning = notes[0]?.followsGap ? undefined : 'Notes below the table are kept as text';
     for (const row of notes) this.exclude(row, warning);
   }
@@ -86,70 +134,73 @@ export class TableScan {
   }
 
   private enqueue(row: Row): void {
-    if (this.lastRecord) this.classify(this.lastRecord, false);
-    this.lastRecord = undefined;
+    this.classifyWaiting(row.followsGap ? 'ends group' : 'inside');
+    this.waiting = row;
     // The first record is counted at once, so that the next can be compared with the columns'
     // types.
-    if (this.records === 0) this.classify(row, false);
-    else this.lastRecord = row;
+    if (this.records === 0) this.classifyWaiting('inside');
   }
 
-  private classify(row: Row, isLast: boolean): void {
-    this.followsTotal = (this.followsTotal && isStatistic(row)) || this.isTotal(row, isLast);
-    if (this.followsTotal) {
-      this.sumsAtSubtotal = this.columns.map((column) => ({ ...column.sum }));
+  private classifyWaiting(place: Place): void {
+    const row = this.waiting;
+    if (!row) return;
+    this.waiting = undefined;
+    const lone = this.loneCells.at(-1);
+    if (lone) lone.next ??= row;
+    const verdict = this.totals.judge(row, place);
+    if (verdict === 'total') {
+      this.totalRows.add(row.number);
       return this.exclude(row, 'Totals are kept as text, so that sums do not count them twice');
     }
-    checkRowCount(++this.records);
-    const { cells } = row;
+    if (verdict) this.warn(row, verdict.warning);
+    this.addRecord(row);
+    if (this.isDelimited) this.checkLength(row);
+    else if (this.headerWidth > 0 && firstFilledColumn(row) >= this.headerWidth) {
+      this.warn(row, 'Records with values only to the right of the header may be another table');
+    }
+  }
+
+  private addRecord(row: Row): void {
+    const { cells, styles } = row;
+    let width = 0;
     for (let index = 0; index < cells.length; index++) {
-      (this.columns[index] ??= new Column()).add(cells[index]!);
+      if (cells[index] !== '') width++;
+      (this.columns[index] ??= new Column()).add(cells[index]!, styles?.[index]);
+      if (styles?.[index]?.link) this.linkColumns.add(index);
     }
-    if (!this.isDelimited || this.headerWidth === 0) return;
-    if (cells.length < this.headerWidth) {
+    const lone = this.loneCells.at(-1);
+    if (lone) {
+      const column = firstFilledColumn(lone.row);
+      if (String(cells[column]) < String(this.lastRecord!.cells[column])) this.descents++;
+    }
+    if (width === 1 && this.header.typicalWidth > 1 && this.loneCells.length <= MAX_LONE_CELLS) {
+      const precedesHeader = this.aboveHeader.has(row.number);
+      this.loneCells.push({ row, position: this.records, precedesHeader });
+    }
+    this.hasGaps ||= row.followsGap && this.records > 0;
+    this.firstRecord ??= row;
+    this.lastRecord = row;
+    checkRowCount(++this.records);
+  }
+
+  private checkLength(row: Row): void {
+    const { cells } = row;
+    if (row.straySeparator) {
+      this.warn(row, `${MORE_CELLS}: a separator without quotes was read as part of a value`);
+    } else if (cells.length < this.headerWidth) {
       this.warn(row, 'Fewer cells than the header has: the file may be cut short');
-    } else if (cells.findLastIndex((cell) => cell !== '') >= this.header.cells.length) {
-      this.warn(row, 'More cells than the header has: an unquoted separator may have shifted them');
+    } else if (
+      this.headerWidth > 0 &&
+      cells.findLastIndex((cell) => cell !== '') >= this.header.names.length
+    ) {
+      this.warn(row, `${MORE_CELLS}: an unquoted separator may have shifted them`);
     }
-  }
-
-  private isTotal(row: Row, isLast: boolean): boolean {
-    const label = totalLabel(row);
-    if (label === undefined) return isLast && this.isUnlabelledTotal(row);
-    const isBare = isBareLabel(label);
-    // A name may start with "Total" too, so one sum that fits by chance is not enough.
-    const matches = (since?: Sums): boolean => {
-      const { equal, unequal } = compareWithSums(row, this.columns, { since, allowRounding: true });
-      return equal > 0 && (isBare || (equal >= unequal && this.records > 1));
-    };
-    const lacksValue = this.columns.some(
-      ({ size }, at) => size === this.records && size > 0 && (row.cells[at] ?? '') === '',
-    );
-    const isIrregular =
-      this.records > 0 && (lacksValue || breaksPattern(row.cells, this.columns, this.records));
-
-    if (isLast && (matches() || (isIrregular && isBare))) return true;
-    // In statistics, "Total" is a category beside others, in rows as complete as theirs.
-    if ((isIrregular || !isBare) && (matches() || matches(this.sumsAtSubtotal))) return true;
-    if (isBare && row.cells.some((cell) => kindOf(cell) === 'number')) {
-      this.warn(row, `Records labelled as totals are kept, so sums include them`);
-    }
-    return false;
-  }
-
-  private isUnlabelledTotal(row: Row): boolean {
-    const { equal, unequal } = compareWithSums(row, this.columns, { allowRounding: false });
-    if (equal === 0 || this.records < 2) return false;
-    if (unequal === 0 && breaksPattern(row.cells, this.columns, this.records)) return true;
-    if (unequal > 0 || this.records < 4) return false;
-    if (equal > 1) return true;
-    this.warn(row, 'The last record equals the sum of the others, and may be a total');
-    return false;
   }
 
   private repeatsHeader({ cells }: Row): boolean {
-    return (
-      this.headerWidth > 1 && this.header.cells.every((name, at) => name === (cells[at] ?? ''))
+    if (this.headerWidth < 2) return false;
+    return this.header.rows.some((row) =>
+      row.cells.every((name, at) => name === (cells[at] ?? '')),
     );
   }
 
@@ -171,6 +222,7 @@ export class TableScan {
     const [first, second] = filledCells(row);
     return (
       NOTE_OPENING.test(String(first)) ||
+      (second === undefined && (row.styles?.[firstFilledColumn(row)]?.colSpan ?? 1) > 2) ||
       (row.followsGap &&
         (second === undefined || this.columns.some(({ kind }) => isTyped(kind)))) ||
       this.hasTextInTypedColumn(row) ||
@@ -184,9 +236,19 @@ export class TableScan {
   }
 
   private startsAnotherTable(row: Row): boolean {
-    if (!row.followsGap && !this.pendingNotes[0]?.followsGap) return false;
-    const kinds = row.cells.map((cell) => kindOf(cell));
-    const labels = new Set(row.cells.filter((_, at) => kinds[at] === 'text'));
+    if (this.records === 0) return false;
+    const { names } = this.header;
+    const followsGap = row.followsGap || (this.pendingNotes[0]?.followsGap ?? false);
+    // "Date, Payee, Paid out" below "Date, Payee, Paid in" is a header even without a gap.
+    const sharesName = row.cells[0] !== '' && row.cells[0] === names[0];
+    if (!followsGap && !sharesName) return false;
+    if (followsGap && sharesName) return true;
+    // Where gaps part the records too, a gap alone says nothing.
+    const isAnnounced = sharesName || this.pendingNotes.length > 0 || row.cells.some(isCommonName);
+    if (this.hasGaps && !isAnnounced) return false;
+    const labels = new Set(
+      row.cells.filter((cell) => kindOf(cell) === 'text' && /\p{L}/u.test(String(cell))),
+    );
     const isHeader = labels.size > 1 && labels.size === filledCells(row).length;
     return isHeader && this.hasTextInTypedColumn(row);
   }
