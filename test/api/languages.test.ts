@@ -116,6 +116,14 @@ describe("a container's language", function () {
     const container = await person.container({ language: 'english' });
     await writeAll(container, FOREIGN_NOTES);
     assert.ok(!(await usesMultilingual(container)));
+    for (const [query, note] of [
+      ['Wer hat die Heizung repariert?', 0],
+      ['где договор с поставщиком', 2],
+      ['预算会议在哪里开', 3],
+    ] as const) {
+      const [first] = await container.search(query);
+      assert.deepEqual([first.content, first.score > 0.5], [FOREIGN_NOTES[note], true], query);
+    }
     const imported = await importArchive(person, await exportOf(person, container));
     assert.equal((await details(await filled(person, imported.body.data))).language, 'english');
 

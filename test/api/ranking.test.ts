@@ -9,7 +9,8 @@ async function containerWith(entries) {
   await container.data('POST', '/entries', {
     entries: entries.map((entry) => (typeof entry === 'string' ? { content: entry } : entry)),
   });
-  await container.settled();
+  // Foreign notes make a new machine download the multilingual models.
+  await container.settled(500_000);
   return container;
 }
 
@@ -29,7 +30,10 @@ const NOTES = [
 describe('ranking', () => {
   describe('among mixed notes', () => {
     let container;
-    before(async () => (container = await containerWith(NOTES)));
+    before(async function () {
+      this.timeout(600_000);
+      container = await containerWith(NOTES);
+    });
 
     for (const [query, note] of [
       ['when do we have to pay for the motor repair', 0],

@@ -4,7 +4,7 @@ import { newPerson } from '../support/people.js';
 import { until } from '../support/until.js';
 
 describe('filters and formats in the browser', () => {
-  it('lists by a field, and switches a container to compact results', async () => {
+  it('lists by a field, and switches a container to compact results and other models', async () => {
     const owner = await newPerson();
     const container = await owner.container();
     await container.write('Winter rota.', { metadata: { project: 'ferry' } });
@@ -20,5 +20,7 @@ describe('filters and formats in the browser', () => {
     await page.getByRole('switch', { name: 'Compact results over MCP' }).click();
     const details = () => owner.get(`/containers/${container.id}`);
     await until('the format is saved', async () => (await details()).format === 'compact');
+    await page.getByLabel('Search models').selectOption('Multilingual');
+    await until('the language is saved', async () => (await details()).isMultilingual);
   });
 });

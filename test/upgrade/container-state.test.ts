@@ -12,6 +12,7 @@ import { oauth } from '#dist/adapters/database/migrations/007-oauth.js';
 import { lifecycle } from '#dist/adapters/database/migrations/008-lifecycle.js';
 import { agents } from '#dist/adapters/database/migrations/009-agents.js';
 import { containerState } from '#dist/adapters/database/migrations/015-container-state.js';
+import { language } from '#dist/adapters/database/migrations/020-language.js';
 import { schemaBuilder } from '#dist/adapters/database/migrations/schema-builder.js';
 import { openSqliteDatabase } from '#dist/adapters/database/sqlite-database.js';
 import { getAnalysisState } from '#dist/domain/content/analysis/analysis-state.js';
@@ -76,6 +77,7 @@ describe('the columns that version 0.1.0 kept on the row of a container', () => 
       for (const migration of RELEASED) await migration(schema);
       for (const row of [EMPTY, BUSY]) await transaction.insertMany('containers', [row]);
       await containerState(schema);
+      await language(schema);
     });
   });
 
@@ -87,6 +89,7 @@ describe('the columns that version 0.1.0 kept on the row of a container', () => 
   it('keep a reindex where it was', async () => {
     assert.deepEqual(await getSearchState(database.db, 'busy'), {
       containerId: 'busy',
+      language: 'unknown',
       revision: 90,
       serving: { containerId: 'busy', model: 'old', generation: 1 },
       next: { containerId: 'busy', model: 'new', generation: 3 },
