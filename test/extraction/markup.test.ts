@@ -48,6 +48,13 @@ describe('reading HTML', () => {
       '<table><caption>Kiln</caption><tr><th>Cone<td>6<tr><th>Heat<td>1222</table>',
       'Kiln\n\n| | |\n| --- | --- |\n| Cone | 6 |\n| Heat | 1222 |',
     ],
+    ['keeps marks in preformatted text', '<pre>  10<sup>5</sup></pre>', '```\n  10^5\n```'],
+    [
+      'gives no place to a cell that is not displayed',
+      '<table><tr><td>In<td>Out<tr><td hidden>id<td>1<td>2</table>',
+      '| In | Out |\n| --- | --- |\n| 1 | 2 |',
+      'Not read: 1 hidden passage.',
+    ],
     ['counts pictures', '<img alt="A pot" src=a.png>', 'A pot', 'Not read: 1 picture.'],
   ]) {
     it(behaviour, async () => {
@@ -56,6 +63,12 @@ describe('reading HTML', () => {
       assert.deepEqual(warnings, warning ? [warning] : []);
     });
   }
+
+  it('does not repeat the name of a section as part of the header', async () => {
+    const top = '<tr><th>Wood<th>Cost<tr><th colspan=2>Hard';
+    const { chunks } = await readHere('a.html', `<table>${top}${'<tr><td>Oak<td>4'.repeat(300)}`);
+    assert.match(chunks[1].content, /^\| Wood \| Cost \|\n\| --- \| --- \|\n\| Oak /);
+  });
 
   it('writes a cell that holds whole sections below its table', async () => {
     const { text } = await readHere(
@@ -148,11 +161,11 @@ describe('reading a notebook', () => {
 describe('reading subtitles', () => {
   it('names the speakers, and cites by time', async () => {
     const vtt =
-      'WEBVTT\n\n1\n00:01.500 --> 00:04.000 line:0\n<v Ada>Is 3 &lt; <b>4</b>?\n\n2\n01:00:00.000 --> 01:00:02.250\n42\n';
+      'WEBVTT\n\nNOTE Draft\n\n1\n00:01.500 --> 00:04.000 line:0\n<v Ada>Is 3 &lt; <b>4</b>?\n\n2\n01:00:00.000 --> 01:00:02.250\n42\n';
     const [chunk] = (await readHere('a.vtt', vtt)).chunks;
     assert.deepEqual(
       [chunk.content, chunk.startSeconds, chunk.endSeconds],
-      ['Ada: Is 3 < 4?\n\n42', 1.5, 3602.25],
+      ['NOTE Draft\n\nAda: Is 3 < 4?\n\n42', 1.5, 3602.25],
     );
   });
 });

@@ -82,6 +82,21 @@ describe('the document model', () => {
     assert.match(textOf(table([['Menu', { blocks: [inner] }]])), /^Menu\n\n\| S \| 1 \|/);
   });
 
+  it('repeats names of groups with the header, but no row of data', () => {
+    const rows = Array.from({ length: 200 }, () => ['Oak', '1', '2']);
+    const group = ['', cell('2026', { colSpan: 2 })];
+    for (const [top, opening] of [
+      [
+        [group, ['Wood', 'In', 'Out']],
+        '| | 2026 | 2026 |\n| --- | --- | --- |\n| Wood | In | Out |',
+      ],
+      [[group, ['Assets:', '', '']], '| | 2026 | 2026 |\n| --- | --- | --- |'],
+      [[['Elm', '4.50', '']], '| | | |\n| --- | --- | --- |'],
+    ]) {
+      assert.equal(contents(table([...top, ...rows]))[1].split('\n| Oak')[0], opening);
+    }
+  });
+
   it('refuses a table whose merged cells cover too much', () => {
     const rows = Array.from({ length: 6000 }, () => [cell('a', { colSpan: 1000 }), 'b']);
     assert.throws(() => textOf(table(rows)), /more than 5,000,000 cells/);

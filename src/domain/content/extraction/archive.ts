@@ -26,7 +26,10 @@ export interface Archive {
 }
 
 const UNREAD_MEMBERS: [string, RegExp][] = [
-  ['picture', /^(?!Thumbnails|docProps).*\.(?:png|jpe?g|gif|bmp|tiff?|webp|svg|svm|[ew]mf)$/i],
+  [
+    'picture',
+    /^(?!Thumbnails|docProps|Pictures\/TablePreview).*\.(?:png|jpe?g|gif|bmp|tiff?|webp|svg|svm|[ew]mf)$/i,
+  ],
   ['chart', /\/charts\/chart(?:Ex)?\d+\.xml$/],
   ['recording', /\.(?:mp[34]|m4[av]|wav|wmv|mov|avi)$/i],
   ['embedded object', /\/embeddings\/[^/]+$|^Object \d+(?:\/content\.xml)?$/],

@@ -86,48 +86,58 @@ class Unpacker {
         .toWellFormed()
         .normalize();
       const innerPath = inner.isWhole ? path : this.uniquePath(path ? `${path}/${name}` : name);
-      const read =
-        depth < MAX_DEPTH ? await this.read(inner) : `Nested in more than ${MAX_DEPTH} files.`;
-      if (typeof read !== 'string' && !(read instanceof Error))
-        await this.add(innerPath, read, depth + 1);
-      else if (read instanceof Error && innerPath === '') throw read;
-      else this.skip(innerPath || name, typeof read === 'string' ? read : read.message);
+      const read = await this.read(inner, depth);
+      if (!(read instanceof UnreadableFileError)) await this.add(innerPath, read, depth + 1);
+      else if (innerPath === '') throw read;
+      else if (this.unread.has(read.message)) this.unread.get(read.message)!.push(innerPath);
+      else this.unread.set(read.message, [innerPath]);
     }
   }
 
-  private skip(path: string, cause: string): void {
-    if (!this.unread.get(cause)?.push(path)) this.unread.set(cause, [path]);
-  }
-
-  /** An inner file that cannot be read does not fail the others. This then gives the cause. */
-  private async read(inner: InnerFile): Promise<ReadFile['extraction'] | Error | string> {
+  /** The fault of an inner file is returned, since it must not fail the others. */
+  private async read(
+    inner: InnerFile,
+    depth: number,
+  ): Promise<ReadFile['extraction'] | UnreadableFileError> {
+    if (depth === MAX_DEPTH)
+      return new UnreadableFileError(`Nested in more than ${MAX_DEPTH} files.`);
     const bytes = await inner.read().catch(toUnreadable);
-    if (bytes instanceof Error) return bytes;
+    if (bytes instanceof UnreadableFileError) return bytes;
     checkUnpackedSize((this.size += bytes.length));
-    if (bytes.length === 0) return 'The file is empty.';
-    const { name, statedType, charset } = inner;
-    const { mimeType, handling } =
-      statedType === TEXT_TYPES.eml && !/\.msg$/i.test(name)
-        ? { mimeType: statedType, handling: 'extract' }
-        : await detectTypeOfBytes(bytes, inner);
-    if (handling !== 'extract') return describeUnreadType(mimeType);
-    if (mimeType === TEXT_TYPES.txt && statedType?.startsWith('image/'))
-      return describeUnreadType(statedType);
-    // A byte-order mark tells each reader what the mail has declared.
-    const isDeclared = charset !== undefined && isPlainText(mimeType);
-    const content = isDeclared
-      ? Buffer.from(`\ufeff${await decodeText(bytes, { mimeType, charset })}`)
-      : bytes;
-    try {
-      const extraction = await readOne(content, { ...this.upload, name, mimeType });
-      return extraction.total > 0 || extraction.innerFiles?.length
-        ? extraction
-        : noText(extraction);
-    } catch (error) {
+    return readInner(bytes, inner, this.upload).catch((error: unknown) => {
       if (error instanceof UnreadableFileError) return error;
       throw error;
-    }
+    });
   }
+}
+
+/** The type of an inner file. Throws if it is one that is not read. */
+async function typeOf(bytes: Buffer, inner: InnerFile): Promise<string> {
+  const { name, statedType = '' } = inner;
+  if (bytes.length === 0) throw new UnreadableFileError('The file is empty.');
+  // An attached mail is often named after its subject, whose dots mean nothing.
+  if (statedType === TEXT_TYPES.eml && extensionOf(name) !== 'msg') return statedType;
+  const { mimeType, handling } = await detectTypeOfBytes(bytes, inner);
+  const isPicture = mimeType === TEXT_TYPES.txt && statedType.startsWith('image/');
+  if (handling === 'extract' && !isPicture) return mimeType;
+  throw new UnreadableFileError(describeUnreadType(isPicture ? statedType : mimeType));
+}
+
+async function readInner(
+  bytes: Buffer,
+  inner: InnerFile,
+  upload: SourceFile,
+): Promise<ReadFile['extraction']> {
+  const { name, charset } = inner;
+  const mimeType = await typeOf(bytes, inner);
+  // A byte-order mark tells each reader what the mail has declared.
+  const content =
+    charset !== undefined && isPlainText(mimeType)
+      ? Buffer.from(`\ufeff${await decodeText(bytes, { mimeType, charset })}`)
+      : bytes;
+  const extraction = await readOne(content, { ...upload, name, mimeType });
+  if (extraction.total === 0 && !extraction.innerFiles?.length) throw noText(extraction);
+  return extraction;
 }
 
 function noText({ warnings }: { warnings: string[] }): UnreadableFileError {

@@ -21,23 +21,14 @@ export function hasContent(text: Text): boolean {
   );
 }
 
-/** The text that is shown, without marks and with its spaces. */
-export function rawText(text: Text): string {
-  return inlinesOf(text)
-    .map((inline) => {
-      if (typeof inline === 'string') return inline;
-      return 'text' in inline && !inline.hidden ? inline.text : '';
-    })
-    .join('');
-}
-
 /** Adds a paragraph to the blocks as what it is. Lines of code join the code above them. */
 export function addParagraph(blocks: Block[], text: Inline[], role: ParagraphRole = {}): void {
   const { headingLevel: level, item, isCode, isQuoted } = role;
   const last = blocks.at(-1);
-  if (isCode && last?.kind === 'code') last.code += `\n${rawText(text)}`;
-  else if (!hasContent(text) && !item?.marker) return;
-  else if (isCode) blocks.push({ kind: 'code', code: rawText(text) });
+  if (isCode && last?.kind === 'code' && Array.isArray(last.code)) {
+    for (const inline of ['\n', ...text]) last.code.push(inline);
+  } else if (!hasContent(text) && !item?.marker) return;
+  else if (isCode) blocks.push({ kind: 'code', code: text });
   else if (level)
     blocks.push({ kind: 'heading', level, text: [`${item?.marker ?? ''} `, ...text] });
   else if (item) blocks.push({ kind: 'item', ...item, text });

@@ -1,9 +1,10 @@
 import { childElements, type Element, findAll, type Node, textOf } from '../markup.js';
-import type { Block, Cell, Inline, Marks } from '../model/document.js';
+import type { Block, Inline, Marks } from '../model/document.js';
 import { render } from '../model/render.js';
 import { StyleSheet } from './css.js';
 import { mathMlEquation } from './equations.js';
 import { addParagraph, hasContent, type ParagraphRole } from './flow.js';
+import { HtmlTable } from './html-table.js';
 import { formatLike, formatNumber } from './numbering.js';
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
@@ -83,7 +84,12 @@ function itemOf({ attributes }: Element, list: Context['list']): ParagraphRole['
   return { depth: list.depth, marker: `${formatNumber(number, list.format)}.` };
 }
 
-/** Reads HTML. One reader can read several pages that share their styles. */
+function holdsCells(node: Element): boolean {
+  if (node.name === 'table' || node.name === 'caption' || SKIPPED.has(node.name)) return false;
+  return node.name === 'td' || node.name === 'th' || childElements(node).some(holdsCells);
+}
+
+/** Reads one HTML page, and counts what it leaves out. */
 export class HtmlReader {
   readonly unread: string[] = [];
   readonly styles = new StyleSheet();
@@ -182,46 +188,33 @@ export class HtmlReader {
     for (const _ of options.slice(shown.length)) this.unread.push('unselected option');
   }
 
-  /** Gathers rows and cells through whatever is between them. Stray content goes before the table. */
-  private addTable(table: Element, outer: Context): void {
-    const rows: { cells: Cell[]; isHeader: boolean; group: string }[] = [];
-    let [row, hasRowHeaders] = [undefined as (typeof rows)[number] | undefined, false];
-    const gather = (parent: Element, marks: Marks, group: string): void => {
-      for (const node of parent.children) {
-        const isPart = typeof node !== 'string' && /^(?:t[dhr]|thead|tbody|tfoot)$/.test(node.name);
-        if (
-          !isPart &&
-          (typeof node === 'string' || node.name === 'table' || !findAll(node, 'tr', 'td')[0])
-        ) {
-          this.visit(node, { marks, role: {} });
-          continue;
-        }
-        const element = node as Element;
-        const { name, attributes } = element;
-        const inner = marksOf(element, this.styles.styleOf(element), marks);
-        if (name === 'tr') row = undefined;
-        if (name !== 'td' && name !== 'th') {
-          gather(element, inner, /^t(?:head|body|foot)$/.test(name) ? name : group);
-          continue;
-        }
-        if (!row) rows.push((row = { cells: [], isHeader: true, group }));
-        this.endParagraph({ marks, role: {} });
-        const blocks = this.blocksOf(element.children, { marks: inner, role: {} });
-        if (name === 'td' && blocks.length > 0 && group !== 'thead') row.isHeader = false;
-        hasRowHeaders ||= name === 'th';
-        const rowSpan = integer(attributes.rowspan);
-        const colSpan = integer(attributes.colspan);
-        row.cells.push({ blocks, colSpan, rowSpan: rowSpan === 0 ? Infinity : rowSpan });
+  private addTable(element: Element, { marks }: Context): void {
+    const table = new HtmlTable();
+    this.gatherCells(element, table, { marks, role: {} }, '');
+    this.endParagraph({ marks, role: {} });
+    this.blocks.push(table.finish());
+  }
+
+  /** Finds cells through whatever is around them. Other content goes before the table. */
+  private gatherCells(parent: Element, table: HtmlTable, outer: Context, group: string): void {
+    for (const node of parent.children) {
+      if (typeof node === 'string' || !holdsCells(node)) {
+        this.visit(node, outer);
+        continue;
       }
-    };
-    gather(table, outer.marks, '');
-    this.endParagraph({ marks: {}, role: {} });
-    const order = ({ group }: { group: string }): number => Number(group === 'tfoot');
-    rows.sort((a, b) => order(a) - order(b));
-    const body = rows.findIndex(({ isHeader }) => !isHeader);
-    const hasHeader = body > 0 && (hasRowHeaders || rows[0]!.group === 'thead');
-    const headerRows = hasHeader ? body : hasRowHeaders && body === 0 ? 0 : undefined;
-    this.blocks.push({ kind: 'table', rows: rows.map(({ cells }) => cells), headerRows });
+      const { name } = node;
+      const style = this.styles.styleOf(node);
+      const context = { marks: marksOf(node, style, outer.marks), role: {} };
+      // A row or a cell that is not displayed takes no place either.
+      if (context.marks.hidden && style.visibility !== 'hidden') this.visit(node, outer);
+      else if (name === 'td' || name === 'th') {
+        this.endParagraph(outer);
+        table.addCell(node, this.blocksOf(node.children, context), group);
+      } else {
+        if (name === 'tr') table.endRow();
+        this.gatherCells(node, table, context, /^t(?:head|body|foot)$/.test(name) ? name : group);
+      }
+    }
   }
 }
 

@@ -84,7 +84,10 @@ export class ListCounter {
       if (depth < (levels[below]?.restartsBelow ?? below)) numbers[below] = undefined;
     }
     const level = levels[depth];
-    if (!level || level.format === 'bullet') return undefined;
+    if (!level || level.format === 'bullet') {
+      numbers[depth] = undefined;
+      return undefined;
+    }
     const marker = level.template.replace(/%(\d)/g, (_, digit: string) => {
       const at = Number(digit) - 1;
       const format = level.isLegal && at < depth ? 'decimal' : levels[at]?.format;

@@ -16,6 +16,8 @@ import { MAX_LEVELS, type OdfStyles } from './odf-styles.js';
 export interface OdfContext {
   styles: OdfStyles;
   asides: Asides;
+  /** On a slide, a list counts on from one that is right above it. */
+  isSlide?: boolean;
   /** The roots of embedded charts and equations, by their path. */
   objects: Map<string, Element>;
   /** The controls of forms, by their id. */
@@ -99,7 +101,7 @@ export class OdfText {
     } else if (name === 'draw:object') this.addObject(node, scope);
     else if (name === 'svg:desc') scope.blocks.push(...describePicture(textOf(node)));
     else if (name === 'draw:text-box')
-      this.visitAll(node, { blocks: scope.blocks, marks: scope.marks });
+      for (const block of this.read(node, scope.marks)) scope.blocks.push(block);
     else this.visitAll(node, scope);
   }
 
@@ -124,7 +126,7 @@ export class OdfText {
     for (const anchored of scope.blocks) blocks.push(anchored);
   }
 
-  private listOf(node: Element, outer: List | undefined): List {
+  private listOf(node: Element, { list: outer, blocks }: Scope): List {
     const { attributes } = node;
     const { styles } = this.context;
     const style =
@@ -137,14 +139,16 @@ export class OdfText {
     if (outer) return { ...outer, style, depth: Math.min(outer.depth + 1, MAX_LEVELS - 1) };
     const continues = attributes['text:continue-numbering'] === 'true';
     const earlier = attributes['text:continue-list'] ?? (continues ? `style ${style}` : '');
-    const counter = this.counters.get(earlier) ?? new ListCounter();
+    const isAdjacent = this.context.isSlide && blocks.at(-1)?.kind === 'item';
+    const counter = this.counters.get(isAdjacent ? 'latest' : earlier) ?? new ListCounter();
+    this.counters.set('latest', counter);
     this.counters.set(`style ${style}`, counter);
     if (attributes['xml:id']) this.counters.set(attributes['xml:id'], counter);
     return { style, counter, depth: 0 };
   }
 
   private addList(node: Element, scope: Scope): void {
-    const list = this.listOf(node, scope.list);
+    const list = this.listOf(node, scope);
     const { style, counter, depth } = list;
     const levels = this.context.styles.listLevels(style);
     for (const entry of childElements(node)) {

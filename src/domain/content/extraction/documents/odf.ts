@@ -77,7 +77,7 @@ export async function readOdt(bytes: Buffer): Promise<Extraction> {
 
 function slideOf(page: Element, { shared, context }: OpenedFile): Slide {
   const asides = new Asides();
-  const reader = new OdfText({ ...context, asides });
+  const reader = new OdfText({ ...context, asides, isSlide: true });
   const classOf = ({ attributes }: Element): string => attributes['presentation:class'] ?? '';
   const shapesOf = (parent: Element | undefined): Element[] =>
     childElements(parent).filter((shape) => !BOILERPLATE.includes(classOf(shape)));
@@ -105,7 +105,7 @@ function slideOf(page: Element, { shared, context }: OpenedFile): Slide {
     template: reader.read(
       element(
         '',
-        childElements(master).filter((shape) => !classOf(shape)),
+        childElements(master).filter((shape) => ['', 'footer'].includes(classOf(shape))),
       ),
     ),
     notes: reader.read(element('', shapesOf(childAt(page, 'presentation:notes')))),

@@ -1,6 +1,6 @@
 // SubRip and WebVTT, in which meetings and videos are transcribed.
 import { parseHtml, textOf } from '../markup.js';
-import type { Block } from '../model/document.js';
+import { type Block, paragraph } from '../model/document.js';
 
 const TIME = String.raw`((?:\d{1,3}:)?\d\d?:\d\d(?:[.,]\d{1,3})?)`;
 const TIMING = new RegExp(String.raw`^ *${TIME} +--> +${TIME}.*$`, 'm');
@@ -21,8 +21,10 @@ function withoutTags(cue: string): string {
 
 /** A paragraph for each cue, with its time. Empty if the text has no cue. */
 export function subtitleBlocks(text: string): Block[] {
-  const [, ...parts] = text.split(TIMING);
-  const blocks: Block[] = [];
+  const [preamble = '', ...parts] = text.split(TIMING);
+  if (parts.length === 0) return [];
+  const notes = preamble.split(/\n[ \t]*\n/).filter((piece) => piece.startsWith('NOTE'));
+  const blocks = notes.map(paragraph);
   for (let at = 0; at < parts.length; at += 3) {
     const [start, end, rest] = parts.slice(at, at + 3) as [string, string, string];
     const pieces = rest.split(/\n[ \t]*\n/);

@@ -33,7 +33,7 @@ export interface Table {
   kind: 'table';
   /** As in HTML: a place that a merged cell covers has no cell, and an empty cell is `''`. */
   rows: (string | Cell)[][];
-  /** Leave it out if the format does not say. The first row is then taken as the header. */
+  /** Leave it out if the format does not say. The header is then guessed. */
   headerRows?: number;
 }
 
@@ -56,7 +56,7 @@ export type Block =
    * without one it has a bullet, and with `''` it continues the item above.
    */
   | { kind: 'item'; depth: number; marker?: string; text: Text }
-  | { kind: 'code'; code: string; language?: string }
+  | { kind: 'code'; code: Text; language?: string }
   | Table
   | Verbatim;
 

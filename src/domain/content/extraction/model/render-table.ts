@@ -6,6 +6,7 @@ import type { Block, Cell, Table } from './document.js';
 const MAX_REPEATED_LENGTH = 200;
 const MAX_PARAGRAPHS_IN_CELL = 12;
 const MAX_COLUMN_SPAN = 1000;
+const AMOUNT = /^(?:\p{Sc} ?[\d,.]*[1-9][\d,.]*|-?\d[\d,]*\.\d\d)$/u;
 
 export interface RenderedTable {
   /** Rows at the top that are a single cell across the whole table. */
@@ -83,10 +84,15 @@ export function gridOf(table: Table, write: (cell: Cell) => string): string[][] 
   return grid.map((row) => Array.from({ length: width }, (_, column) => row[column] ?? ''));
 }
 
-/** A first row with merged cells names groups of columns, so the header goes on below it. */
-function guessHeaderRows([first = [], ...rest]: Cell[][]): number {
-  const hasGroups = first.some((cell) => (cell.colSpan ?? 1) > 1);
-  return hasGroups && rest.length > 1 ? 2 : 1;
+/** For a table that does not mark its header. A row of data must not be repeated as one. */
+function guessHeaderRows([first = [], second, third]: string[][]): number {
+  const isNamesAndValues = first.length === 2 && first[0]!.endsWith(':');
+  if (isNamesAndValues || first.some((text) => AMOUNT.test(text))) return 0;
+  // A merged cell that has names below it is the name of a group of columns.
+  const isName = (text = ''): boolean => /\p{L}|^\d{4}$/u.test(text);
+  const isGroup = (text: string, at: number): boolean =>
+    text !== '' && text === first[at + 1] && isName(second?.[at]) && isName(second?.[at + 1]);
+  return third && first.some(isGroup) ? 2 : 1;
 }
 
 function lineOf(cells: string[]): string {
@@ -101,7 +107,11 @@ export function renderTable(table: Table, write: (cell: Cell) => string): Render
   while (grid[top] && (!isFilled(grid[top]!) || isTitle(cells[top]!))) top++;
   const stated = table.headerRows;
   const headerRows =
-    stated === 0 ? 0 : (stated ?? 0) > top ? stated! - top : guessHeaderRows(cells.slice(top));
+    stated === 0
+      ? 0
+      : (stated ?? 0) > top
+        ? stated! - top
+        : guessHeaderRows(grid.slice(top, top + 3));
   const titles = grid.slice(0, top).flatMap(([title]) => title || []);
   if (!grid[top]) return { titles, header: [], body: [] };
   const blank = grid[top]!.map(() => '');

@@ -67,8 +67,13 @@ function writeInlines(inlines: Inline[], omissions: Omissions): string {
     .join('');
 }
 
+/** The text with its marks, and all of its white space. */
+export function renderExactly(text: Text, omissions: Omissions): string {
+  return typeof text === 'string' ? text : writeInlines(text, omissions);
+}
+
 export function renderText(text: Text, omissions: Omissions): string {
-  return (typeof text === 'string' ? text : writeInlines(text, omissions))
+  return renderExactly(text, omissions)
     .replace(/[\u00ad\ufeff\0]/g, '')
     .replace(/[ \t\r\u00a0]+/g, ' ')
     .replace(/ ?\n ?/g, '\n')

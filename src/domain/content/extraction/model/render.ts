@@ -9,7 +9,7 @@ import {
 } from '../markdown-outline.js';
 import { type Block, type Cell, paragraph, type Table, type Verbatim } from './document.js';
 import { cellsOf, gridOf, isBulky, isLayout, renderTable } from './render-table.js';
-import { type Omissions, renderText } from './render-text.js';
+import { type Omissions, renderExactly, renderText } from './render-text.js';
 
 /** A span of the text whose place in the file is known. */
 export interface Anchor extends Span {
@@ -49,7 +49,8 @@ class Renderer implements Rendered {
   add(block: Block): void {
     if (block.kind === 'table') return this.addTable(block);
     if (block.kind === 'verbatim') return this.addVerbatim(block);
-    if (block.kind === 'code') return this.addCode(block.code, block.language);
+    if (block.kind === 'code')
+      return this.addCode(renderExactly(block.code, this.omissions), block.language);
     const text = renderText(block.text, this.omissions);
     if (!text) return;
     if (block.kind === 'heading') return this.addHeading(block.level, oneLine(text));
