@@ -42,6 +42,11 @@ describe('reading HTML', () => {
       '<math><mfrac><msup><mi>x</mi><mn>2</mn></msup><mn>3</mn></mfrac></math>',
       '$\\frac{x^2}{3}$',
     ],
+    [
+      'reads the equations of KaTeX and MathJax once',
+      '<math><mn>1</mn><annotation encoding="application/x-tex">10^5</annotation></math><i class=katex-html>105</i> <script type="math/tex">a_1</script>',
+      '$10^5$ $a_1$',
+    ],
     ['marks a quotation', 'No.<blockquote>Ready?<br>Ada</blockquote>', 'No.\n\n> Ready?\n> Ada'],
     [
       'invents no header for a table of names and values',

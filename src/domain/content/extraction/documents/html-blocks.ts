@@ -126,7 +126,9 @@ export class HtmlReader {
 
   private visit(node: Node, outer: Context): void {
     if (typeof node === 'string') return this.write(node, outer);
-    if (SKIPPED.has(node.name)) return;
+    // MathJax keeps an equation in a script. KaTeX draws one in HTML, beside its MathML.
+    if (node.attributes.type?.startsWith('math/tex')) return this.write(`$${textOf(node)}$`, outer);
+    if (SKIPPED.has(node.name) || node.attributes.class === 'katex-html') return;
     const style = this.styles.styleOf(node);
     const context = { ...outer, marks: marksOf(node, style, outer.marks) };
     if (this.visitLeaf(node, context)) return;

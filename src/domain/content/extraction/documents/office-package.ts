@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Archive } from '../archive.js';
 import { childElements, type Element, parseXml } from '../markup.js';
 
-export interface Relationship {
+interface Relationship {
   /** The last word of its type, such as `chart`. */
   type: string;
   /** The path of the ZIP member that it points to. */

@@ -14,7 +14,7 @@ export interface Run extends Marks {
   text: string;
 }
 
-export interface CheckBox extends Marks {
+interface CheckBox extends Marks {
   ticked: boolean;
 }
 

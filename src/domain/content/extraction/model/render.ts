@@ -12,7 +12,7 @@ import { cellsOf, gridOf, isBulky, isLayout, renderTable } from './render-table.
 import { type Omissions, renderExactly, renderText } from './render-text.js';
 
 /** A span of the text whose place in the file is known. */
-export interface Anchor extends Span {
+interface Anchor extends Span {
   startLine?: number;
   seconds?: [number, number];
 }
