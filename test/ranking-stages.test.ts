@@ -74,6 +74,7 @@ function signalsOf(text, notes) {
     conversation: {
       neighbours: new Map(entries.map((_, at) => [at, around(at)])),
       entries,
+      openings: new Set([0, 1]),
       terms: new Map(entries.map((_, at) => [at, [...query.terms.keys()].slice(at % 3)])),
     },
     modelScores: { logits: scores('logit'), grades: scores('grade') },

@@ -12,14 +12,16 @@ import { fitWeights } from './softmax.js';
 
 /** The weights that are fitted. Scores must be about linear in each, and need no new signal. */
 const FITTED = [
-  'keywordShare',
   'previousTurnBoost',
   'nextTurnBoost',
   'secondNextTurnBoost',
   'replyBoost',
   'contextTermsBoost',
   'sessionBoost',
+  'eventBoost',
   'timeBoost',
+  'openingBoost',
+  'namesBoost',
   'questionPenalty',
   'brevityPenalty',
   'speakerBoost',

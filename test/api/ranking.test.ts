@@ -312,6 +312,22 @@ describe('ranking', () => {
         assert.ok(greetings.every((match) => !match._meta.wire.ranking.parts.speaker));
       });
 
+      it('favours a turn that opens a session, tells a time or has a name', async () => {
+        const turns = ['Ada: A hike.', 'Ben: Two hikes.', 'Ada: Six hikes.', 'Ben: Any hikes?'];
+        const own = await containerWith(
+          [...turns, 'Ada: Hike today.', 'Ben: Hike in Ely'].map((content) => ({
+            content,
+            source: 'chat',
+          })),
+        );
+        const matches = await own.search('hikes', { explain: true });
+        const prior = (word) =>
+          matches.find(({ content }) => content.includes(word))._meta.wire.ranking.parts.answer;
+        for (const word of ['Two', 'today', 'Ely'])
+          assert.ok(prior(word) > prior('Six') + 0.01, word);
+        assert.ok(prior('Any') < prior('Six'));
+      });
+
       it('searches for a name alone as it stands', async () =>
         assert.match((await container.search('Cy'))[0].content, /Cy/));
     });

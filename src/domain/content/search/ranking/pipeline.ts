@@ -1,8 +1,9 @@
 import type { Preview } from '../../../core/entries/previews.js';
 import { sortAndDeduplicate, totalScore, type Candidates, type Explanation } from './candidate.js';
 import { NOTHING_LOADED, type LoadedSignals, type QuerySignals, type Signals } from './signals.js';
+import { boostAnswers } from './stages/answers.js';
 import { estimateConfidence, overallConfidence } from './stages/confidence.js';
-import { boostAnswers, boostNeighbours } from './stages/conversation.js';
+import { boostNeighbours } from './stages/conversation.js';
 import { boostPeriods } from './stages/dates.js';
 import { fuseScores } from './stages/fusion.js';
 import { addGrades, addRerankerScores } from './stages/model-scores.js';

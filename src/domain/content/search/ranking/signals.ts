@@ -47,6 +47,8 @@ export interface LoadedSignals {
     readonly entries: readonly Preview[];
     /** The query's terms that the best turns and their neighbours contain. */
     readonly terms: ReadonlyMap<number, readonly string[]>;
+    /** The candidates and neighbours that are among the first two turns of a session. */
+    readonly openings: ReadonlySet<number>;
   };
   /** The models' scores for the best candidates. A model that is absent or failed has none. */
   readonly modelScores: {
@@ -74,7 +76,7 @@ export type Signals = QuerySignals & LoadedSignals;
 
 export const NOTHING_LOADED: LoadedSignals = {
   entries: [],
-  conversation: { neighbours: new Map(), entries: [], terms: new Map() },
+  conversation: { neighbours: new Map(), entries: [], terms: new Map(), openings: new Set() },
   modelScores: { logits: new Map(), grades: new Map() },
   coverage: new Map(),
   predecessors: [],

@@ -43,33 +43,39 @@ const DEFAULTS = {
   /** How many of the best candidates boost the turns around them. */
   boostingHits: 30,
   /** The share of a hit's margin that goes to the turn before it. */
-  previousTurnBoost: 0.03,
-  /** The share that goes to the turn after it, which often holds the answer. */
+  previousTurnBoost: 0.07,
+  /** The share that goes to the turn after it, which also gains by the reranker's reading of both. */
   nextTurnBoost: 0.03,
   /** The share that goes to the turn after that. */
-  secondNextTurnBoost: 0.05,
+  secondNextTurnBoost: 0.12,
   /** A further share for the next turn, if the hit asks a question. */
-  replyBoost: 0.2,
+  replyBoost: 0.13,
   /**
    * Scales a turn's boosts after its first, so that a run of fair hits does not bury a good one.
    */
   repeatedBoostFactor: 0.6,
-  /** Scales boosts between notes that name no speaker, and so may not be a conversation. */
-  noSpeakerFactor: 0.4,
+  /** The share for any of those places between notes that name no speaker, and so have no session. */
+  noSpeakerBoost: 0.1,
   /** Multiplied by the weight of the terms that only the hits beside a turn have, and added. */
-  contextTermsBoost: 0.13,
+  contextTermsBoost: 0.12,
   /** The share of its distance from its session's best hit that a turn makes up. */
-  sessionBoost: 0.45,
+  sessionBoost: 0.53,
   /** In milliseconds: turns that are further apart are in different sessions. */
   maxSessionGap: 6 * HOUR,
   /** In characters: a longer note counts as a turn only if it names a speaker. */
   maxTurnLengthWithoutSpeaker: 300,
-  /** Added to a turn that tells a time, if the query asks for one. */
-  timeBoost: 0.25,
+  /** Added to a turn that tells a time, and so probably of an event. */
+  eventBoost: 0.07,
+  /** Added to it as well if the query asks for a time. */
+  timeBoost: 0.23,
+  /** Added to the first two turns of a session, in which people tell their news. */
+  openingBoost: 0.07,
+  /** Half of it is added to a turn that has one name, and nearly all of it to one with many. */
+  namesBoost: 0.16,
   /** Taken from a turn that ends with a question. */
-  questionPenalty: 0.07,
+  questionPenalty: 0.08,
   /** Taken from an empty turn, and less from a longer one. */
-  brevityPenalty: 0.1,
+  brevityPenalty: 0.09,
   /** In characters: a turn of this length loses nothing for its brevity. */
   fullTurnLength: 200,
 
@@ -77,17 +83,17 @@ const DEFAULTS = {
   /** What is left of their names' weight in the query's terms and vector. */
   speakerNameWeight: 0.1,
   /** Added to the turns of the first of them, and to the entries that tell of any. */
-  speakerBoost: 0.25,
+  speakerBoost: 0.32,
   /** Added to the turns of the others. */
-  laterSpeakerBoost: 0.15,
+  laterSpeakerBoost: 0.2,
   /** A label such as "Ada:" counts as a speaker if this many candidates start with it. */
   minSpeakerTurns: 3,
 
   // Dates. Closeness is 1 within the period that the query names, and decays outside it.
   /** Multiplied by an entry's closeness, and added. */
-  periodBoost: 0.4,
+  periodBoost: 0.47,
   /** Added instead if the period is a single day and the entry lies in it or names it. */
-  sameDayBoost: 0.6,
+  sameDayBoost: 0.58,
   /** The closeness of an entry from just after the period. People write about a day afterwards. */
   closenessAfterPeriod: 0.7,
   /** In milliseconds: the time constant of the decay after the period. */

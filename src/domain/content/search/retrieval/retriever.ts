@@ -5,7 +5,6 @@ import type { Candidates } from '../ranking/candidate.js';
 import type { Contender, LaterSignals } from '../ranking/later-entries.js';
 import type { SignalLoaders } from '../ranking/pipeline.js';
 import type { QuerySignals } from '../ranking/signals.js';
-import { boostingTurns } from '../ranking/stages/conversation.js';
 import { fusedOrder } from '../ranking/stages/fusion.js';
 import { pastCandidates } from '../ranking/stages/past.js';
 import { namedSpeakers } from '../ranking/stages/speakers.js';
@@ -142,9 +141,8 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
     return {
       entries: async () => hitEntries,
       conversation(candidates) {
-        const turns = boostingTurns(candidates, weights);
         const terms = [...matchedTerms.keys()];
-        return loadConversation(db, containerId, { turns, candidates, terms }, filter);
+        return loadConversation(db, containerId, { candidates, terms }, filter, weights);
       },
       modelScores: (candidates) =>
         scoreCandidates({ containerId, reranker }, candidates, signals, weights),

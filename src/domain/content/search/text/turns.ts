@@ -6,6 +6,8 @@ const SPEAKER = new RegExp(String.raw`^(?=\p{L})(${NAME_WORD}(?: ${NAME_WORD})?)
 const QUESTION = /[^.!?:。！？：\n]{1,200}[?？؟]/g;
 /** A word with its possessive ending, if it has one. */
 const WORD = /([\p{L}\p{M}\p{N}_]{1,64})(['’]s\b)?/gu;
+/** A capitalized word within a sentence. */
+const CAPITALIZED = /(?<=\p{Ll} ["“]?)\p{Lu}\p{Ll}+/gu;
 /** What surrounds the name of someone who is spoken to: "Thanks Ada!", "See you, Ada." */
 const BEFORE_ADDRESS = /(?:^|[,.!?;:–—-])\s*(?:\p{L}+\s+)?$/u;
 const AFTER_ADDRESS = /^\s*(?:[,.!?;:–—-]|$)/;
@@ -38,16 +40,24 @@ export function withoutWords(text: string, words: string[]): string {
   return rest.replace(/ {2,}/g, ' ').trim();
 }
 
+function isAddress({ input: text, index: start, 0: name }: RegExpExecArray): boolean {
+  const end = start + name.length;
+  return (
+    AFTER_ADDRESS.test(text.slice(end, end + ADDRESS_REACH)) &&
+    BEFORE_ADDRESS.test(text.slice(Math.max(0, start - ADDRESS_REACH), start))
+  );
+}
+
 /** Whether a text has the folded name other than to address its bearer. */
 export function speaksOf(text: string, name: string): boolean {
   const folded = fold(text);
-  const isAddress = (start: number, end: number): boolean =>
-    AFTER_ADDRESS.test(folded.slice(end, end + ADDRESS_REACH)) &&
-    BEFORE_ADDRESS.test(folded.slice(Math.max(0, start - ADDRESS_REACH), start));
   return (
     folded.includes(name) &&
-    [...folded.matchAll(WORD)].some(
-      ({ 0: whole, 1: word, index }) => word === name && !isAddress(index, index + whole.length),
-    )
+    [...folded.matchAll(WORD)].some((match) => match[1] === name && !isAddress(match))
   );
+}
+
+/** About how many names of people, places and things a turn has, besides whom it addresses. */
+export function countNames(turn: string): number {
+  return [...turn.matchAll(CAPITALIZED)].filter((match) => !isAddress(match)).length;
 }

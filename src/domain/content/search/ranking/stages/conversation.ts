@@ -2,14 +2,8 @@
 import { indexBy, sumBy } from '../../../../../common/collections.js';
 import { isDefaultSource } from '../../../../core/entries/default-source.js';
 import type { Preview } from '../../../../core/entries/previews.js';
-import { asksForTime, tellsTime } from '../../text/time-words.js';
-import { endsWithQuestion, questionsIn, speakerOf } from '../../text/turns.js';
-import {
-  MAX_SCANNED_CHARACTERS,
-  withComponent,
-  type Candidate,
-  type Candidates,
-} from '../candidate.js';
+import { questionsIn, speakerOf } from '../../text/turns.js';
+import { withComponent, type Candidate, type Candidates } from '../candidate.js';
 import type { Hits, Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
 import { createFusion } from './fusion.js';
@@ -29,6 +23,10 @@ function mayBeTurn(entry: Preview, weights: RankingWeights): boolean {
   if (kind !== 'note' || content_type === 'application/json' || isDefaultSource(source))
     return false;
   return content.length <= weights.maxTurnLengthWithoutSpeaker || hasSpeaker(entry);
+}
+
+export function isSpokenTurn(entry: Preview, weights: RankingWeights): boolean {
+  return mayBeTurn(entry, weights) && hasSpeaker(entry);
 }
 
 export function inSameSession(a: Preview, b: Preview, { maxSessionGap }: RankingWeights): boolean {
@@ -66,11 +64,11 @@ function contextsOf(
       const turn = turns.get(conversation.neighbours.get(hit.revision)?.[position] ?? -1)?.entry;
       if (!turn || !mayBeTurn(turn, weights) || !inSameSession(hit, turn, weights)) continue;
       const isDialogue = hasSpeaker(hit) && hasSpeaker(turn);
-      const speakerFactor = isDialogue ? 1 : weights.noSpeakerFactor;
+      const share = isDialogue ? weights[weight] : weights.noSpeakerBoost;
       const reply = position === 'next' && questionsIn(hit.content) ? weights.replyBoost : 0;
       const soFar = contexts.get(turn.revision);
       const repeatFactor = soFar ? weights.repeatedBoostFactor : 1;
-      const boost = repeatFactor * (speakerFactor * weights[weight] + reply) * margin;
+      const boost = repeatFactor * (share + reply) * margin;
       const terms = (isDialogue && conversation.terms.get(hit.revision)) || [];
       contexts.set(turn.revision, {
         boost: (soFar?.boost ?? 0) + boost,
@@ -169,24 +167,5 @@ export function boostNeighbours(
     if (at >= candidates.length && !(boost && contexts.has(revision))) return [];
     const reply = { ...turn, repliesTo: preceding.get(revision) };
     return boost === 0 ? reply : withComponent(reply, 'neighbours', boost);
-  });
-}
-
-/** Favours the turns that are likelier to hold an answer, whatever their subject. */
-export function boostAnswers(
-  candidates: Candidates,
-  { query }: Signals,
-  weights: RankingWeights,
-): Candidates {
-  const wantsTime = asksForTime(query.head);
-  return candidates.map((turn) => {
-    const { entry } = turn;
-    if (!mayBeTurn(entry, weights) || !hasSpeaker(entry)) return turn;
-    const text = entry.content.slice(0, MAX_SCANNED_CHARACTERS);
-    const boost =
-      (wantsTime && tellsTime(text) ? weights.timeBoost : 0) -
-      (endsWithQuestion(entry.content) ? weights.questionPenalty : 0) -
-      weights.brevityPenalty * Math.max(0, 1 - text.length / weights.fullTurnLength);
-    return boost === 0 ? turn : withComponent(turn, 'answer', boost);
   });
 }

@@ -1,11 +1,11 @@
 import { DAY } from '../../../../../common/time.js';
+import { localTimeOf } from '../../../../core/entries/local-time.js';
 import type { Preview } from '../../../../core/entries/previews.js';
 import { datesIn, datesInQuery, namesYear, type Period } from '../../text/named-dates.js';
 import type { ParsedQuery } from '../../text/query.js';
 import { MAX_SCANNED_CHARACTERS, withComponent, type Candidates } from '../candidate.js';
 import type { Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
-import { localTimeOf } from '../../../../core/entries/local-time.js';
 
 const MAX_MONTH_LENGTH = 31 * DAY;
 

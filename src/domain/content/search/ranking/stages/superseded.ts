@@ -1,3 +1,4 @@
+import { localTimeOf } from '../../../../core/entries/local-time.js';
 import type { Preview } from '../../../../core/entries/previews.js';
 import type { Period } from '../../text/named-dates.js';
 import { asksForEarlierState, earlierStateMeant } from '../../text/past-questions.js';
@@ -10,7 +11,6 @@ import {
 } from '../candidate.js';
 import type { Signals } from '../signals.js';
 import type { RankingWeights } from '../weights.js';
-import { localTimeOf } from '../../../../core/entries/local-time.js';
 
 /** Two versions of a fact that follow each other among the candidates. */
 interface Update {
