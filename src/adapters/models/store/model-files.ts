@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { TextSettings } from '../prepared-model.js';
 
 /** The layer on top of the encoder: a pooling, or a classifier. */
-export type Head = 'mean' | 'cls' | 'score' | 'tags' | 'classes';
+type Head = 'mean' | 'cls' | 'score' | 'tags' | 'classes';
 
 export interface Architecture {
   layers: number;
