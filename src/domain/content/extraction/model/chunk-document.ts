@@ -30,7 +30,7 @@ function createLocator({ text, anchors }: Rendered): (span: Span) => Locator {
 }
 
 /** "Not read: 2 pictures, 1 chart.", or nothing. */
-export function describeUnread(nouns: string[]): string[] {
+function describeUnread(nouns: string[]): string[] {
   const counts = new Map<string, number>();
   for (const noun of nouns) counts.set(noun, (counts.get(noun) ?? 0) + 1);
   const listed = [...counts].map(([noun, count]) => `${count} ${noun}${count === 1 ? '' : 's'}`);
