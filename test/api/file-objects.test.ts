@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { utils, write } from '@e965/xlsx';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import { changeContainer } from '#dist/domain/core/containers/change.js';
 import { withOutsideStores } from '../support/lifecycle.js';
 import { newSqlContainer, rowsOf, writeRecords } from '../support/sql.js';
@@ -62,6 +63,26 @@ describe('the objects of data files', () => {
     assert.deepEqual(await rowsOf(container, 'select count(*), sum("2025") from t_fields'), [
       [1, 1],
     ]);
+  });
+
+  it('keeps the letters of any script in a name, and gives each table of a file an object', async () => {
+    const container = await newSqlContainer();
+    await container.ingest('売上.csv', 'code,n,,city,m\nA1,1,,Oslo,5\nB2,2,,Rome,7');
+    await container.ingest('Ku\u0308che.json', '{"продажи":[{"n":4}],"बिक्री":[{"n":8}]}');
+    const long = `a${'𠮷'.repeat(45)}`;
+    const columnData = [{ name: 'n', data: [16n] }];
+    await container.ingest(`${long}.parquet`, Buffer.from(parquetWriteBuffer({ columnData })));
+    for (const [sql, sum] of [
+      ['sum(n) from 売上', 3],
+      ['sum(m) from 売上_table_2', 12],
+      ['sum(n) from Küche_продажи', 4],
+      ['sum(n) from "Küche_बिक्री"', 8],
+      [`sum(n) from ${long.slice(0, 79)}`, 16],
+    ]) {
+      assert.deepEqual(await rowsOf(container, `select ${sql}`), [[sum]]);
+    }
+    const [match] = await container.search('Oslo', { object: '売上_table_2' });
+    assert.match(match.content, /Oslo/);
   });
 
   it('does not double a sum when a file is uploaded twice', async () => {

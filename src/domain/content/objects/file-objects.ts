@@ -19,15 +19,20 @@ import { SHARED } from '../../core/containers/scopes.js';
 
 type FileProfile = ProfileKey & Pick<ProfileRow, 'sheet' | 'is_shown'> & { file: FileRow };
 
+/** Cuts a name to a length, but not inside a character. */
+function shortened(name: string, length = LONGEST_OBJECT_NAME): string {
+  return name.slice(0, length).replace(/\p{Surrogate}$/u, '');
+}
+
 function objectNameFor(fileName: string, sheet: string): string {
-  const stem = parse(fileName).name + (sheet && `_${sheet.normalize()}`);
-  const name = stem.replace(/[^A-Za-z0-9_]+/g, '_').slice(0, LONGEST_OBJECT_NAME);
-  return faultOfObjectName(name) ? `t_${name}`.slice(0, LONGEST_OBJECT_NAME) : name;
+  const stem = parse(fileName.replace(/\.gz$/i, '')).name + (sheet && `_${sheet}`);
+  const name = shortened(stem.normalize().replace(/[^\p{L}\p{M}\p{Nd}_]+/gu, '_'));
+  return faultOfObjectName(name) ? shortened(`t_${name}`) : name;
 }
 
 function numbered(name: string, number: number): string {
   if (number === 1) return name;
-  const candidate = `${name.slice(0, LONGEST_OBJECT_NAME - `_${number}`.length)}_${number}`;
+  const candidate = `${shortened(name, LONGEST_OBJECT_NAME - `_${number}`.length)}_${number}`;
   return faultOfObjectName(candidate) ? `t_${candidate}` : candidate;
 }
 
