@@ -20,6 +20,7 @@ import { resultFormat } from './017-result-format.js';
 import { scopes } from './018-scopes.js';
 import { utcOffsets } from './019-utc-offsets.js';
 import { language } from './020-language.js';
+import { rereadFiles } from './021-reread-files.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -45,6 +46,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '018-scopes': scopes,
   '019-utc-offsets': utcOffsets,
   '020-language': language,
+  '021-reread-files': rereadFiles,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */
