@@ -31,6 +31,10 @@ describe('the header of a table', () => {
       ['Item', 'In 2025', 'In 2026', 'Out 2025', 'Out 2026'],
     ],
     ['Item,Money,,Fee,Tax / ,In,Out,,', ['Item', 'Money In', 'Money Out', 'Fee', 'Tax']],
+    [
+      'Item,Q3,Q4,Q1,Q2 / ,2025,2025,2026,2026',
+      ['Item', 'Q3 2025', 'Q4 2025', 'Q1 2026', 'Q2 2026'],
+    ],
     ['Item,2026,2025,2024,2023', ['Item', '2026', '2025', '2024', '2023']],
     ['The shop,,,Spring, / Item,a,b,c,d', ['Item', 'a', 'b', 'c', 'd']],
   ] as [string, string[]][]) {
@@ -129,6 +133,8 @@ describe('the separator of a table', () => {
     const unclear = await csv(`${start} / 2026-01-03,Flat 1,2,,9.50`);
     assert.deepEqual([unclear.rows.length, unclear.text], [2, '2026-01-03 | Flat 1 | 2 | | 9.50']);
     assert.match(unclear.warning, /kept as text.*row 4/);
+    const trailing = await csv('item,count,price / pot,5,200, / jar,1,3 / mug,2,4');
+    assert.deepEqual(trailing.rows[0], { item: 'pot', count: 5, price: 200 });
     const inHeader = await csv('Payee, or firm,Out,In / Birch,,4.50 / Cedar,7.25,');
     assert.deepEqual(inHeader.rows[0], { 'Payee, or firm': 'Birch', In: 4.5 });
   });
@@ -145,6 +151,16 @@ describe('the rows of a table', () => {
       'stand among dates',
       'Day,Cost / Paid in, / 2026-01-02,5 / 2026-01-03,1 / Paid out, / 2026-01-04,2',
       ['2026-01-02 5 Paid in', '2026-01-03 1 Paid in', '2026-01-04 2 Paid out'],
+    ],
+    [
+      'follow units',
+      'Item,Cost / ,$ / Home, / gas,5 / tax,2 / Car, / oil,3 / fee,1',
+      ['gas 5 Home', 'tax 2 Home', 'oil 3 Car', 'fee 1 Car'],
+    ],
+    [
+      'stand on the right',
+      'Cost,Item / ,Home / 5,gas / 2,tax / ,Car / 3,oil / 1,fee',
+      ['5 gas Home', '2 tax Home', '3 oil Car', '1 fee Car'],
     ],
     [
       'have totals',
@@ -170,6 +186,7 @@ describe('the rows of a table', () => {
   it('stay records where they only lack their values', async () => {
     for (const text of [
       'Name,Score / Ada, / Bo,3 / Cy, / Dee,4',
+      'sku,count / A-1,5 / A-2,7 / \nA-3,none yet / A-4,1',
       'Land,a,b / Aruba,, / Benin,1,2 / Chad,3,5 / Cuba,2,2 / Fiji,, / Mali,4,1 / Peru,7,3',
     ]) {
       assert.equal((await csv(text)).rows.length, text.split(' / ').length - 1);
@@ -253,6 +270,10 @@ describe('several tables in one sheet', () => {
     assert.deepEqual(
       [valuesOf(spaced.rows), spaced.warning],
       [['Ada x 5', 'Bo y 7', 'Cy z 2'], ''],
+    );
+    assert.match(
+      (await csv('x,y,,a,b / 1,2,,3,4 / 5,6,,7,8 / 9,1,,,')).warning,
+      /columns from D on/,
     );
     const stated = await csv('Item,Cost,,Shop,Tax / pot,5,,Elm,1 / jar,7,,Oak,2', { headerRow: 1 });
     assert.deepEqual(valuesOf(stated.tables['']), ['pot 5 Elm 1', 'jar 7 Oak 2']);

@@ -92,6 +92,7 @@ describe('typing a column', () => {
     [['1.10', '1.2', '1.2.3'], /"1.2.3" is not/],
     [['1,234', '5,678', 'pending'], /decimalMark "point"/],
     [['5 kg', '6 kg'], /unit/],
+    [['about 5', '6'], /half of its values are numbers/],
   ] as [string[], RegExp, string?][]) {
     it(`keeps ${written.join(' ¦ ')} as text, and says why`, async () => {
       const { values, warning } = await column(written, separator);

@@ -103,3 +103,9 @@ export function columnLetters(column: number): string {
   const letter = String.fromCharCode(65 + (column % 26));
   return column < 26 ? letter : columnLetters(Math.floor(column / 26) - 1) + letter;
 }
+
+export function setCell(row: Row, column: number, value: Cell, style: CellStyle | undefined): void {
+  while (row.cells.length < column) row.cells.push('');
+  row.cells[column] = value;
+  if (style) (row.styles ??= [])[column] = style;
+}

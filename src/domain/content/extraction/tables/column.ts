@@ -133,7 +133,10 @@ export class Column {
     const { kind, firstCode } = this;
     if (kind === 'empty' || kind === 'text') {
       const { text = '' } = this.first;
-      return asText(MEASUREMENT.test(text) ? `values such as "${text}" carry a unit` : undefined);
+      if (MEASUREMENT.test(text)) return asText(`values such as "${text}" carry a unit`);
+      const isHalf =
+        this.size > 0 && this.counts.number * 2 === this.size && text !== '' && !firstCode;
+      return asText(isHalf ? `half of its values are numbers, but "${text}" is not` : undefined);
     }
     const versions = this.versions.judge(name, kind, context.decimalMark);
     if (versions) return asText(versions.doubt);

@@ -12,6 +12,8 @@ import {
 } from './cells.js';
 
 const MAX_HEADER_ROWS = 6;
+/** Finding groups takes time by the square of the width. A wider table comes from a program. */
+const MAX_GROUPED_COLUMNS = 2000;
 
 /** A name in a header row, and the columns that it stands above. `end` is exclusive. */
 interface Group {
@@ -118,6 +120,7 @@ function namesGroups(row: Row, names: string[], next: Row, kinds: CellKind[]): b
 function namesColumns(row: Row, header: Row[], kinds: CellKind[]): boolean {
   const above = header.at(-1)!.cells;
   const names = joinNames(header);
+  const hasNoLabel = kinds.some((kind, at) => kind === 'text' && row.cells[at] === '');
   let isNeeded = false;
   for (const [column, cell] of row.cells.entries()) {
     if (kindOf(cell) === 'empty' || cell === above[column]) continue;
@@ -125,7 +128,7 @@ function namesColumns(row: Row, header: Row[], kinds: CellKind[]): boolean {
     if (!isTyped(kinds[column])) {
       if (name !== '' && !header.at(-1)!.styles?.[column]?.colSpan) return false;
     } else if (kindOf(cell) === kinds[column] && !isYear(cell)) return false;
-    else isNeeded ||= name === '' || names.indexOf(name) !== column;
+    else isNeeded ||= name === '' || names.indexOf(name) !== column || (isYear(cell) && hasNoLabel);
   }
   return isNeeded;
 }
@@ -151,7 +154,8 @@ export function widenHeader(
 ): [first: number, last: number] {
   let [first, last] = [index, index];
   const header = (): Row[] => rows.slice(first, last + 1);
-  const hasRoom = (): boolean => last - first + 1 < MAX_HEADER_ROWS;
+  const hasRoom = (): boolean =>
+    last - first + 1 < MAX_HEADER_ROWS && rows[index]!.cells.length <= MAX_GROUPED_COLUMNS;
   while (hasRoom() && last + 1 < dataIndex) {
     const row = rows[last + 1]!;
     if (!namesColumns(row, header(), kinds) && !dividesMergedCells(row, rows[last]!)) break;

@@ -86,8 +86,9 @@ export function findHeader(rows: Row[]): Header {
   const dataIndex = data < 0 ? rows.length - 1 : data;
   const [top, last] = widenHeader(rows, found, { kinds, dataIndex });
   const header = headerOf(rows.slice(top, last + 1), typicalWidth);
-  if (data === last + 2 && isUnitsRow(profiles[last + 1]!, profiles[data]!)) {
-    header.bodyStart = rows[data]!.number;
+  const [units, ...labels] = profiles.slice(last + 1, Math.max(data, 0));
+  if (units && labels.every(({ width }) => width === 1) && isUnitsRow(units, profiles[data]!)) {
+    header.bodyStart = units.row.number + 1;
   }
   // A separator in a title makes it look like a header of several columns.
   const isOnlyWideRow = below.length > 1 && below.every((row) => row.cells.length === 1);
@@ -257,10 +258,8 @@ function findAmongText(profiles: RowProfile[], first: number): number {
   if (later >= 0) return later;
   const next = profiles[first + 1];
   // The names below groups repeat too, but not next to each other.
-  const { cells } = top.row;
-  const repeatsApart = cells.some(
-    (cell, at) => cell !== '' && cell !== cells[at - 1] && cells.indexOf(cell) < at,
-  );
+  const runs = top.row.cells.filter((cell, at, cells) => cell !== '' && cell !== cells[at - 1]);
+  const repeatsApart = runs.length > top.distinct;
   const isGroupRow =
     !repeatsApart &&
     next &&

@@ -3,7 +3,8 @@ import { type Extraction, extractionOf, inTable, joinExtractions } from '../extr
 import { checkRowCount, MAX_TABLES } from '../limits.js';
 import { columnLetters, firstFilledColumn, type Rows } from './cells.js';
 import type { TableFormat } from './column.js';
-import { readTable, rowsAsText, rowsBefore, sampleOf, type Table } from './read-table.js';
+import { readTable, rowsBefore, sampleOf, type Table } from './read-table.js';
+import { rowsAsText } from './rows-as-text.js';
 import { findGap, inColumns } from './side-by-side.js';
 import { withoutStraySeparators } from './stray-separators.js';
 

@@ -1,22 +1,17 @@
 import type { ExtractedItem } from '../extracted.js';
-import { type Extraction, extractionOf, listOf, textChunks } from '../extraction.js';
-import { filledCells, firstFilledColumn, kindOf, type Row, type Rows } from './cells.js';
-import {
-  type ColumnType,
-  columnWarnings,
-  inferTypes,
-  shownText,
-  type TableFormat,
-} from './column.js';
+import { type Extraction, extractionOf, listOf } from '../extraction.js';
+import { filledCells, type Row, type Rows } from './cells.js';
+import { type ColumnType, columnWarnings, inferTypes, type TableFormat } from './column.js';
 import { fieldNames, withField } from './field-names.js';
 import { findHeader, type Header, statedHeader } from './header.js';
 import { SETTLE_HEADER } from './header-wording.js';
+import { createRepeatAcross } from './merged-cells.js';
+import { rowsAsText } from './rows-as-text.js';
 import { findSections, sectionNames } from './sections.js';
 import { createRowRepair, withWholeNames } from './stray-separators.js';
 import { TableScan } from './table-scan.js';
 
 const SAMPLE_ROWS = 200;
-const MAX_EMPTY_CELLS = 10;
 
 export interface Table extends Extraction {
   records: number;
@@ -39,20 +34,6 @@ export function* rowsBefore(rows: Iterable<Row>, end: number): Generator<Row> {
   }
 }
 
-/** Writes a line for each row. Empty cells between its values stay, to show their columns. */
-export function rowsAsText(rows: Iterable<Row>): ExtractedItem[] {
-  const lines = Array.from(rows, ({ cells, styles }) => {
-    const texts = cells.map((cell, at) => {
-      const link = styles?.[at]?.link;
-      return cell === '' ? '' : ` ${shownText(cell, styles?.[at])}${link ? ` (${link})` : ''} `;
-    });
-    const inner = texts.slice(texts.findIndex(Boolean), texts.findLastIndex(Boolean) + 1);
-    const isSparse = inner.filter((text) => text === '').length > MAX_EMPTY_CELLS;
-    return (isSparse ? inner.filter(Boolean) : inner.map((text) => text || ' ')).join('|').trim();
-  });
-  return textChunks(lines.join('\n'), 'text/plain');
-}
-
 /** Reads the first table in the rows. `top` is their sample. */
 export function readTable(
   rows: Rows,
@@ -72,7 +53,7 @@ export function readTable(
   if (delimiter) header = withWholeNames(header, sample, delimiter);
   const prepare = delimiter
     ? createRowRepair(header, sample, delimiter)
-    : createMergeFiller(header);
+    : createRepeatAcross(header);
   function* body(): Generator<Row> {
     for (const row of rows(header.bodyStart)) yield prepare(row);
   }
@@ -165,23 +146,6 @@ function scanBody(
     );
   }
   return { scan, sections: sectionNames([...opening, ...labels]), warnings };
-}
-
-/** Returns a function that repeats text which is merged across several named columns in each. */
-function createMergeFiller({ names }: Header): (row: Row) => Row {
-  return (row) => {
-    if (!row.styles?.some((style) => style?.colSpan)) return row;
-    const cells = [...row.cells];
-    // A row's first cell is its label, which is often merged only to give it room.
-    for (let column = firstFilledColumn(row) + 1; column < row.cells.length; column++) {
-      const end = Math.min(column + (row.styles[column]?.colSpan ?? 1), names.length);
-      for (let at = column + 1; at < end; at++) {
-        const isOwnColumn = names[at] !== '' && names[at] !== names[column];
-        cells[at] = isOwnColumn && kindOf(cells[column]) === 'text' ? cells[column]! : '';
-      }
-    }
-    return { ...row, cells };
-  };
 }
 
 /** Names the currencies and units that only a workbook's formats show, or that differ by column. */

@@ -32,7 +32,7 @@ export interface Scanned {
   hasTotals: boolean;
 }
 
-const NOT_A_SECTION = /^[#*†]|^(?:notes?|sources?): |^page \d|\bcontinued\b/i;
+const NOT_A_SECTION = /^[#*†] |^(?:notes?|sources?): |^page \d|\bcontinued\b/i;
 /** A table's only label is more likely a remark if it is as long as a sentence. */
 const SENTENCE = /(?:\S+ ){5}/;
 
@@ -63,15 +63,15 @@ export function findSections(scanned: Scanned, header: Header): { labels: Row[];
   };
   const followed = loneCells.filter(({ next }) => next);
   const plain = new Set(followed.filter(isPlain));
+  const names = columns.findIndex(({ kind }, at) => at >= leftmost && kind === 'text');
   const possible = followed.filter(
     (lone) =>
       !plain.has(lone) &&
-      firstFilledColumn(lone.row) === leftmost &&
-      columns[leftmost]!.kind === 'text' &&
-      !differInDigitsOnly(labelOf(lone.row), lone.next!.cells[leftmost]),
+      firstFilledColumn(lone.row) === names &&
+      !differInDigitsOnly(labelOf(lone.row), lone.next!.cells[names]),
   );
   const rowsOf = (cells: Iterable<LoneCell>): Row[] => [...cells].map(({ row }) => row);
-  if (possible.length > 0 && arePlacedAsSections(possible, plain, scanned, header, leftmost)) {
+  if (possible.length > 0 && arePlacedAsSections(possible, plain, scanned, header, names)) {
     return {
       labels: rowsOf([...plain, ...possible]).sort((a, b) => a.number - b.number),
       unclear: [],
@@ -79,7 +79,7 @@ export function findSections(scanned: Scanned, header: Header): { labels: Row[];
   }
   const isNotable =
     columns.filter(({ size }) => size >= others).length > 2 &&
-    (possible.length > 1 || possible[0]?.position === 0);
+    ((possible.length > 1 && names === leftmost) || possible[0]?.position === 0);
   return { labels: rowsOf(plain), unclear: isNotable ? rowsOf(possible) : [] };
 }
 

@@ -71,7 +71,9 @@ async function addXlsxMarks(
     const { id } = (workbook.Workbook?.Sheets?.[at] ?? {}) as { id?: string };
     const path = related.get(id ?? '')?.member;
     if (!path) continue;
-    const xml = await archive.text(path);
+    const bytes = await archive.bytes(path);
+    if (styles.size === 0 && !bytes.includes('hidden=')) continue;
+    const xml = bytes.toString('latin1');
     for (const [tag, name] of xml.matchAll(
       /<(?:\w+:)?(row|col)\b[^<>]*\shidden=["'](?:1|true)[^<>]*>/g,
     )) {

@@ -1,19 +1,13 @@
 // Turns the library's cells into rows, and says what of them the rows do not show.
-import { type CellObject, type Range as MergedRange, utils, type WorkSheet } from '@e965/xlsx';
+import { type CellObject, utils, type WorkSheet } from '@e965/xlsx';
 import { normalizeText } from '../decode-text.js';
 import { listOf } from '../extraction.js';
 import { childElements, parseXml, textOf } from '../markup.js';
 import type { Run } from '../model/document.js';
 import { renderText } from '../model/render-text.js';
 import { type NumberFormat, parseNumberFormat, withoutMidnight } from './cell-formats.js';
-import {
-  type Cell,
-  type CellStyle,
-  columnLetters,
-  firstFilledColumn,
-  isYear,
-  type Row,
-} from './cells.js';
+import { type Cell, columnLetters, type Row, setCell } from './cells.js';
+import { repeatDown } from './merged-cells.js';
 import { isSwitchedOn, type Range, type SheetMarks } from './sheet-marks.js';
 
 export interface SheetContent {
@@ -108,43 +102,17 @@ export function readSheetRows(
       }
       setCell(row, c, value, link ? { ...format?.style, link } : format?.style);
     });
-    if (row.cells.length > 0) rows.push(row);
+    // Copying drops an array's spare capacity, which is most of the memory of a short row.
+    if (row.cells.length > 0)
+      rows.push({ ...row, cells: row.cells.slice(), styles: row.styles?.slice() });
+    // The library's cells are no longer needed.
+    stored[r] = undefined;
   });
-  applyMerges(rows, sheet['!merges'] ?? [], (r, c) => warn(MERGED, r, c));
+  repeatDown(rows, sheet['!merges'] ?? [], (r, c) => warn(MERGED, r, c));
   const warnings = [...cellsByWarning].map(
     ([text, cells]) => `${text} (${listOf('cell', cells)}).`,
   );
   return { rows, comments, warnings: [...describeHidden(rows, marks), ...warnings] };
-}
-
-function setCell(row: Row, column: number, value: Cell, style: CellStyle | undefined): void {
-  while (row.cells.length < column) row.cells.push('');
-  row.cells[column] = value;
-  if (style) (row.styles ??= [])[column] = style;
-}
-
-/** Repeats a value that is merged down several rows in each, unless it is an amount. */
-function applyMerges(
-  rows: Row[],
-  merges: MergedRange[],
-  onAmount: (row: number, column: number) => void,
-): void {
-  const indexes = new Map(merges.length > 0 ? rows.map(({ number }, at) => [number - 1, at]) : []);
-  for (const { s: start, e: end } of merges) {
-    const index = indexes.get(start.r);
-    const first = index === undefined ? undefined : rows[index];
-    const value = first?.cells[start.c] ?? '';
-    if (!first || value === '') continue;
-    const own = first.styles?.[start.c];
-    const style = end.c > start.c ? { ...own, colSpan: end.c - start.c + 1 } : own;
-    setCell(first, start.c, value, style);
-    const isKey = Number.isInteger(value) && !own?.unit && start.c === firstFilledColumn(first);
-    const isAmount = typeof value === 'number' && !isKey && !(isYear(value) && start.c < 2);
-    for (let at = index! + 1; at < rows.length && rows[at]!.number <= end.r + 1; at++) {
-      if (!isAmount) setCell(rows[at]!, start.c, value, style);
-      else if (at === index! + 1) onAmount(start.r, start.c);
-    }
-  }
 }
 
 /** Names what is hidden and has values. It is read all the same, as a spreadsheet's sums include it. */

@@ -84,10 +84,13 @@ function areTwoTables(left: Side, right: Side): boolean | undefined {
   if (startsBy(left, right.headerRow) || startsBy(right, left.headerRow)) return true;
   const leftRows = new Set(left.body.map(({ number }) => number));
   const alone = right.body.filter(({ number }) => !leftRows.has(number));
-  if (!startsWithLabels(right)) return alone.length * 4 > right.body.length ? false : undefined;
-  if (alone.length > 0 && alone.at(-1)!.number > left.body.at(-1)!.number) return true;
   // Remarks beside some records skip rows, which a table of its own does not.
   const isUnbroken = right.body.every((row, at) => row.number === left.body[at]?.number);
+  if (!startsWithLabels(right)) {
+    const isShorter = isUnbroken && right.body.length < left.body.length;
+    return isShorter || alone.length * 4 > right.body.length ? false : undefined;
+  }
+  if (alone.length > 0 && alone.at(-1)!.number > left.body.at(-1)!.number) return true;
   if (!isUnbroken) return undefined;
   const hasFigures = ({ kinds }: Side): boolean => kinds.slice(1).includes('number');
   return hasFigures(left) && hasFigures(right);

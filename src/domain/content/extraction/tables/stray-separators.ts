@@ -11,6 +11,7 @@ import {
 import type { Header } from './header.js';
 
 const MAX_STRAY_SEPARATORS = 10;
+const GROUPED = /\d,\d{3}(?!\d)/;
 
 /** Joins each cell that starts with a space to the one before it, as in `Acme, Inc.`. */
 function joinedAtSpaces({ cells, written }: Row, delimiter: string): Cell[] {
@@ -66,6 +67,9 @@ export function createRowRepair(header: Header, body: Row[], delimiter: string):
   const kinds = Array.from({ length }, (_, column): CellKind => usualKind(regular, column));
   const fits = (cells: Cell[]): boolean =>
     kinds.every((kind, at) => !isTyped(kind) || [kind, 'empty'].includes(kindOf(cells[at])));
+  const filledIn = (cells: Cell[]): string =>
+    kinds.map((_, at) => Number(cells[at] !== '')).join('');
+  const usualPatterns = new Set(regular.map(({ cells }) => filledIn(cells)));
   const typedValues = (cells: Cell[]): string =>
     JSON.stringify(cells.filter((_, at) => kinds[at] !== 'text' && at < length));
 
@@ -77,7 +81,12 @@ export function createRowRepair(header: Header, body: Row[], delimiter: string):
     if (spaced.length === length && fits(spaced)) {
       return { ...row, cells: spaced, straySeparator: 'joined' };
     }
+    // Where most rows are longer, the header lacks a name.
+    if (regular.length * 2 < body.length) return row;
     const addsRemark = cells.slice(length).every((cell) => !isTyped(kindOf(cell)));
+    // With money both in and out, `1,200.50,` fits the types, but is like no other row.
+    const isUsual = usualPatterns.has(filledIn(cells)) || !GROUPED.test(cells.join(delimiter));
+    if (addsRemark && isUsual && fits(cells)) return row;
     const readings = kinds
       .flatMap((_, at) => {
         const pieces = cells.slice(at, at + extra + 1);
@@ -87,11 +96,10 @@ export function createRowRepair(header: Header, body: Row[], delimiter: string):
       .filter((reading) => fits(reading.cells));
     // 1,200 is one amount rather than two.
     const amounts = readings.filter(
-      ({ whole }) => /\d,\d{3}(?!\d)/.test(whole) && kindOf(whole) === 'number',
+      ({ whole }) => GROUPED.test(whole) && kindOf(whole) === 'number',
     );
     const [best, ...others] = amounts.length > 0 ? amounts : readings;
     if (amounts.length === 0 && fits(cells) && (addsRemark || !best)) return row;
-    if (regular.length * 2 < body.length && amounts.length === 0) return row;
     const isClear =
       best &&
       (amounts.length > 0 || !fits(cells)) &&

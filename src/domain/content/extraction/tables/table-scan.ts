@@ -1,6 +1,7 @@
 import { checkRowCount } from '../limits.js';
 import { listOf } from '../extraction.js';
 import {
+  differInDigitsOnly,
   filledCells,
   firstFilledColumn,
   isMetadataRow,
@@ -246,6 +247,8 @@ export class TableScan implements Scanned {
     // Where gaps part the records too, a gap alone says nothing.
     const isAnnounced = sharesName || this.pendingNotes.length > 0 || row.cells.some(isCommonName);
     if (this.hasGaps && !isAnnounced) return false;
+    if (row.cells.some((cell, at) => differInDigitsOnly(cell, this.lastRecord!.cells[at])))
+      return false;
     const labels = new Set(
       row.cells.filter((cell) => kindOf(cell) === 'text' && /\p{L}/u.test(String(cell))),
     );

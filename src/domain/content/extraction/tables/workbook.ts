@@ -19,7 +19,7 @@ import { filledCells, type Row } from './cells.js';
 import type { TableFormat } from './column.js';
 import { statedHeaderRow } from './header.js';
 import { readSheet, type Sheet } from './read-sheet.js';
-import { rowsAsText } from './read-table.js';
+import { rowsAsText } from './rows-as-text.js';
 import { readDrawings } from './sheet-drawings.js';
 import { hasMarksInXml, readMarks } from './sheet-marks.js';
 import { readSheetRows, type SheetContent } from './sheet-rows.js';
