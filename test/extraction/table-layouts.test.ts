@@ -62,6 +62,17 @@ describe('the header of a table', () => {
     }
   });
 
+  it('takes no payment for a header because the next is in another column', async () => {
+    const { rows } = await csv('week 1,Birch,50, / week 2,Birch,,70');
+    assert.deepEqual(
+      rows.map((row) => [row.column_3, row.column_4]),
+      [
+        [50, undefined],
+        [undefined, 70],
+      ],
+    );
+  });
+
   it('says so where the first row of words may be either', async () => {
     assert.match(
       (await csv('Ada,Oslo / Bo,Rome / Cy,Bern')).warning,
@@ -316,6 +327,7 @@ describe('versions and signs', () => {
 
   it('drops no plus that alone marks money in', async () => {
     assert.deepEqual(await column('sum', '5.00- 7.00+ +2.00'), [[-5, 7, 2], '']);
+    assert.deepEqual((await column('age', '63 64 65+'))[0], [63, 64, '65+']);
     const [values, warning] = await column('sum', '5.00 +7.00 2.00');
     assert.deepEqual(values, ['5.00', '+7.00', '2.00']);
     assert.match(warning, /plus sign/);

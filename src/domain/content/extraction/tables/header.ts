@@ -70,7 +70,8 @@ export function findHeader(rows: Row[]): Header {
   });
   if (found < 0) return none(rows[data]!);
   const below = rows.slice(found + 1);
-  const wording = data < 0 ? judgeByWording(rows[found]!, below) : 'header';
+  const isInDoubt = data < 0 || profiles[found]!.kinds.includes('number');
+  const wording = isInDoubt ? judgeByWording(rows[found]!, below) : 'header';
   if (typicalWidth === 1 && profiles[found]!.width === 1) {
     const { index, warning } = findSingleColumnHeader(rows, found);
     if (wording === 'record' && index === found) return none(rows[found]!);

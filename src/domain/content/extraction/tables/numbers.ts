@@ -35,7 +35,8 @@ export function parseNumber(text: string): ParsedNumber | undefined {
   if (!match) return;
   const [, open, before, inner = '', digits = '', exponent = '', close, after, last] = match;
   const sign = `${open}${inner}${close}${last}`;
-  if (!SIGNS.includes(sign)) return;
+  // 65+ is a range. Only an amount such as 65.00+ has its sign behind it.
+  if (!SIGNS.includes(sign) || (close === '+' && !/[.,]\d\d$/.test(digits))) return;
   const value = (plain: string): number => {
     const size = Number(plain + exponent);
     if (size > (exponent ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER)) return NaN;
