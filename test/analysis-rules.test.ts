@@ -124,7 +124,7 @@ describe('the pair model', () => {
     await writeFile(join(folder, 'model.safetensors'), 'other weights');
     const store = new ModelStore(folder);
     await assert
-      .rejects(store.prepare(await store.identify(folder), 'pairs'), /not a copy of cross-encoder/)
+      .rejects(store.prepare(await store.identify(folder), 'pairs'), /not a copy of MoritzLaurer/)
       .finally(() => rm(folder, { recursive: true }));
   });
 });

@@ -94,7 +94,7 @@ def story_notes():
             labels.update(dict.fromkeys(listed.split(", "), label))
         longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         name = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)")
-        path = HERE.parent / "pairs" / "stories" / f"{story}.json"
+        path = HERE.parent / "pairs" / f"{story}.json"
         for note in json.loads(path.read_text(encoding="utf-8"))["notes"]:
             text = note["text"]
             yield text, [(*found.span(), labels[found[0]]) for found in name.finditer(text)]

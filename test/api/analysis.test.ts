@@ -376,6 +376,23 @@ describe('analysis', function () {
       assert.deepEqual(await provenanceAmong(container, ids), ['2 supersedes 0', '4 supersedes 1']);
     });
 
+    it('finds an update that keeps the wording, and counts no repetition of it', async () => {
+      const container = await newContainer();
+      const ids = await writeAll(
+        container,
+        'The spare key hangs in the porch.',
+        'The spare key now hangs in the garage.',
+        'Reminder: the spare key is kept in the garage these days.',
+        'The spare torch now hangs in the cellar.',
+      );
+      await container.analyze();
+      const edges = await provenanceAmong(container, ids);
+      assert.deepEqual(
+        edges.filter((edge) => /supersedes|contradicts/.test(edge)),
+        ['1 supersedes 0'],
+      );
+    });
+
     it('chains a fact that changes twice', async () => {
       const container = await newContainer();
       const ids = await writeAll(

@@ -35,7 +35,7 @@ function prepare(
   return folders.get(task)!;
 }
 
-/** If the two texts do not fit the window, the longer one is cut first. */
+/** The later text comes first, as in training. If they do not fit, the longer one is cut first. */
 function pairSequence(model: TextModel, pair: TextPair, item: number): Sequence {
   const { startToken, endToken, maxTokens } = model;
   const [earlier = [], later = []] = pair.map((text) =>
@@ -43,12 +43,12 @@ function pairSequence(model: TextModel, pair: TextPair, item: number): Sequence 
     model.encode(truncateToBytes(text, BLOCK_BYTES).replace(/\s+/g, ' ')),
   );
   const room = maxTokens - 3;
-  const first = earlier.slice(0, Math.max(room / 2, room - later.length));
-  const second = later.slice(0, room - first.length);
+  const first = later.slice(0, Math.max(room / 2, room - earlier.length));
+  const second = earlier.slice(0, room - first.length);
   return { item, ids: [startToken, ...first, endToken, ...second, endToken] };
 }
 
-/** The outputs are in the order of `LABELS` in models/pairs/train.py. The first is `none`. */
+/** The outputs are in the order of `LABELS` in models/pairs/model.py. The first is `none`. */
 function pairScores(probabilities: Float32Array): PairScores {
   const [, supersedes = 0, contradicts = 0, corroborates = 0, elaborates = 0] = probabilities;
   return { supersedes, contradicts, corroborates, elaborates };

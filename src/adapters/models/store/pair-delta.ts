@@ -7,7 +7,7 @@ import { openCheckpoint, type Checkpoint, type Weights } from './safetensors.js'
 const DELTA = fileURLToPath(new URL('../../../../models/pairs/delta.safetensors', import.meta.url));
 
 export const PAIR_BASE_MODEL =
-  'cross-encoder/nli-deberta-v3-xsmall@a150876415327c80daeff35ca6f68f5ed8cf5c24';
+  'MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb';
 
 export const pairDeltaBytes = (): Buffer => readFileSync(DELTA);
 

@@ -1,8 +1,8 @@
 // Adds to finished matches what their chains say of them.
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { Preview } from '../../core/entries/previews.js';
+import { byTime } from '../../core/entries/time-order.js';
 import type { Match } from './matches.js';
-import { byTime } from './ranking/subjects.js';
 import { chainEdges, createWalk, loadVersions, type Towards } from './retrieval/chains.js';
 import { passesFilter, type SearchFilter } from './retrieval/search-filter.js';
 import { loadSuccessors } from './retrieval/successors.js';

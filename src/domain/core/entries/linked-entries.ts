@@ -3,6 +3,7 @@ import { toolError } from '../../../common/errors.js';
 import type { Direction } from '../../../contract/tools/entries.js';
 import { entriesOf, entriesThatFit, type Loader } from './entry-lookup.js';
 import { olderThan, findStoredNeighbours, type SortKey, type Neighbour } from './neighbours.js';
+import { byTime } from './time-order.js';
 import { matchesType } from './relationships.js';
 
 export interface LinkedPage {
@@ -23,9 +24,6 @@ function parseCursor(cursor: string): SortKey {
   if (revision === undefined) throw toolError('cursor must be the nextCursor of an earlier result');
   return { created_at: Number(time), revision: Number(revision) };
 }
-
-const newestFirst = (a: SortKey, b: SortKey): number =>
-  b.created_at - a.created_at || b.revision - a.revision;
 
 /** Lists the entries that edges connect to the anchor, newest first. */
 export async function linkedEntries(
@@ -76,8 +74,8 @@ export async function linkedEntries(
   }
 
   const remaining = [...found.values()]
-    .filter((end) => !before || newestFirst(before, end) < 0)
-    .toSorted(newestFirst);
+    .filter((end) => !before || byTime(end, before) < 0)
+    .toSorted((a, b) => byTime(b, a));
   const page = remaining.slice(0, wanted.limit);
   const newest = page.map((end) => end.revision);
   const { entries, isTruncated } = await entriesThatFit(loader, anchor.container_id, newest);

@@ -1,39 +1,50 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { BackgroundWork } from '../../../../adapters/models/models.js';
+import { groupBy } from '../../../../common/collections.js';
+import { byTime } from '../../../core/entries/time-order.js';
 import type { Annotator } from '../annotator.js';
 import { analyzedText } from '../pending-entries.js';
 import type { ComparedEntries } from './neighbours.js';
 import type { JudgedPair } from './provenance-graph.js';
 
-/** Keeps versions in a chain: C does not supersede A if it supersedes B, and B supersedes A. */
-async function withoutShortcuts(
+const isConflict = ({ verdict }: JudgedPair): boolean =>
+  verdict?.label === 'supersedes' || verdict?.label === 'contradicts';
+
+/**
+ * Drops conflicts with an entry that was already superseded. So versions form a chain, and a note
+ * that only repeats an update does not count as another.
+ */
+async function withoutLateConflicts(
   db: Queryable,
   containerId: string,
   pairs: JudgedPair[],
 ): Promise<JudgedPair[]> {
-  const updates = pairs.filter(({ verdict }) => verdict?.label === 'supersedes');
-  if (updates.length < 2) return pairs;
+  const conflicts = pairs.filter(isConflict);
+  if (conflicts.length === 0) return pairs;
   const stored = await db
     .selectFrom('edges')
-    .select(['from_id', 'to_id'])
-    .where('container_id', '=', containerId)
-    .where(
-      'from_id',
-      'in',
-      updates.map(({ earlier }) => earlier.id),
+    .innerJoin('entries', (join) =>
+      join
+        .onRef('entries.container_id', '=', 'edges.container_id')
+        .onRef('entries.id', '=', 'edges.from_id'),
     )
-    .where('type', '=', 'supersedes')
+    .select(['edges.to_id', 'entries.created_at', 'entries.revision'])
+    .where('edges.container_id', '=', containerId)
+    .where(
+      'edges.to_id',
+      'in',
+      conflicts.map(({ earlier }) => earlier.id),
+    )
+    .where('edges.type', '=', 'supersedes')
     .execute();
-  const links = new Set([
-    ...stored.map((edge) => `${edge.from_id} ${edge.to_id}`),
-    ...updates.map(({ later, earlier }) => `${later.id} ${earlier.id}`),
-  ]);
-  const isShortcut = ({ later, earlier }: JudgedPair): boolean =>
-    updates.some(
-      (step) => step.later.id === later.id && links.has(`${step.earlier.id} ${earlier.id}`),
-    );
+  const found = conflicts
+    .filter(({ verdict }) => verdict?.label === 'supersedes')
+    .map(({ earlier, later }) => ({ ...later, to_id: earlier.id }));
+  const successors = groupBy([...stored, ...found], (successor) => successor.to_id);
+  const isLate = ({ earlier, later }: JudgedPair): boolean =>
+    successors.get(earlier.id)?.some((successor) => byTime(successor, later) < 0) ?? false;
   return pairs.map((pair) =>
-    updates.includes(pair) && isShortcut(pair) ? { ...pair, verdict: undefined } : pair,
+    isConflict(pair) && isLate(pair) ? { ...pair, verdict: undefined } : pair,
   );
 }
 
@@ -54,5 +65,5 @@ export async function judgePairs(
     work,
   );
   const judged = pairs.map((pair) => ({ ...pair, verdict: pair.verdict ?? verdicts.shift() }));
-  return withoutShortcuts(db, work.containerId, judged);
+  return withoutLateConflicts(db, work.containerId, judged);
 }

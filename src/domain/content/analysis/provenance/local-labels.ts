@@ -6,7 +6,6 @@ import type {
   PairScores,
   TextPair,
 } from '../../../../adapters/models/models.js';
-import { groupBy } from '../../../../common/collections.js';
 import { documentTerms } from '../../search/text/analyzer.js';
 import { excerptOf } from '../../search/text/excerpt.js';
 import { fold } from '../../search/text/folding.js';
@@ -17,35 +16,22 @@ import { MAX_NOTE_CHARACTERS } from './entry-forms.js';
 
 /** For `supersedes` and `contradicts` together, since the model often splits its vote. */
 const MIN_CONFLICT = 0.9;
-/** Few notes that are less alike than this conflict, so the model's log-odds fall with the gap. */
-const TYPICAL_COSINE = 0.5;
-const LOG_ODDS_PER_COSINE = 8;
-/** A note seldom conflicts with two, so one that trails the likeliest by more than this is dropped. */
-const MAX_CONFLICT_GAP = 0.05;
-const MIN_AGREEMENT = 0.7;
+const MIN_AGREEMENT = 0.9;
+/** Notes that say the same are much alike. Below this, the model mistakes a shared subject for it. */
+const MIN_AGREEMENT_COSINE = 0.55;
 /** Two texts of this size about fill the model's window. */
 const EXCERPT_BYTES = 280;
 
-function conflictScore({ supersedes, contradicts }: PairScores, cosine: number): number {
-  const probability = supersedes + contradicts;
-  const weighted =
-    probability * Math.exp(LOG_ODDS_PER_COSINE * Math.min(0, cosine - TYPICAL_COSINE));
-  return weighted / (weighted + 1 - probability);
-}
-
-function verdictOf(
-  scores: PairScores,
-  conflict: number,
-  bestConflict: number,
-): Verdict | undefined {
-  const likelier = (a: Verdict['label'], b: Verdict['label']): Verdict['label'] =>
-    scores[a] >= scores[b] ? a : b;
-  if (conflict >= Math.max(MIN_CONFLICT, bestConflict - MAX_CONFLICT_GAP)) {
-    return { label: likelier('supersedes', 'contradicts'), confidence: conflict };
-  }
-  const agreement = scores.corroborates + scores.elaborates;
-  if (agreement < MIN_AGREEMENT) return undefined;
-  return { label: likelier('corroborates', 'elaborates'), confidence: agreement };
+function verdictOf(scores: PairScores, cosine: number): Verdict | undefined {
+  const likelier = (a: Verdict['label'], b: Verdict['label']): Verdict => ({
+    label: scores[a] >= scores[b] ? a : b,
+    confidence: scores[a] + scores[b],
+  });
+  const conflict = likelier('supersedes', 'contradicts');
+  if (conflict.confidence >= MIN_CONFLICT) return conflict;
+  const agreement = likelier('corroborates', 'elaborates');
+  const agrees = agreement.confidence >= MIN_AGREEMENT && cosine >= MIN_AGREEMENT_COSINE;
+  return agrees ? agreement : undefined;
 }
 
 /** The model knows only English. */
@@ -81,17 +67,6 @@ export async function labelLocally(
     read.map(({ input }) => input),
     work,
   );
-  const scored = read.map(({ pair }, i) => ({
-    pair,
-    scores: outputs[i]!,
-    conflict: conflictScore(outputs[i]!, pair.cosine),
-  }));
-
-  const verdicts = new Map<ComparedTexts, Verdict | undefined>();
-  for (const rivals of groupBy(scored, ({ pair }) => pair.later).values()) {
-    const best = Math.max(...rivals.map(({ conflict }) => conflict));
-    for (const { pair, scores, conflict } of rivals)
-      verdicts.set(pair, verdictOf(scores, conflict, best));
-  }
+  const verdicts = new Map(read.map(({ pair }, i) => [pair, verdictOf(outputs[i]!, pair.cosine)]));
   return pairs.map((pair) => verdicts.get(pair));
 }

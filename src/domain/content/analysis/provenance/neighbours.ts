@@ -3,6 +3,7 @@ import type { Queryable } from '../../../../adapters/database/database.js';
 import type { EntryRow } from '../../../../adapters/database/tables.js';
 import type { SearchIndex } from '../../../../adapters/search-index/search-index.js';
 import type { Preview } from '../../../core/entries/previews.js';
+import { byTime } from '../../../core/entries/time-order.js';
 import type { Embedding } from '../../search/retrieval/find-hits.js';
 import {
   nearestEntries,
@@ -19,7 +20,7 @@ const MAX_NEIGHBOURS = 3;
 const HITS_PER_ENTRY = 32;
 /** Below this cosine, two notes are not about one fact. An update may share few words with it. */
 const MIN_NOTE_COSINE = 0.25;
-/** Longer texts and turns reach that cosine by their topic or tone alone. */
+/** Chunks, long notes and turns reach that cosine by their topic or tone alone. */
 const MIN_PASSAGE_COSINE = 0.5;
 
 export interface ComparedEntries {
@@ -68,9 +69,7 @@ function byComparison(
 /** Of a record's other versions, pairs it with the one just before it and the one just after. */
 function adjacentVersions(entry: EntryRow, versions: NearEntry[]): ComparedEntries[] {
   const pairs = versions
-    .toSorted(
-      ({ entry: a }, { entry: b }) => a.created_at - b.created_at || a.revision - b.revision,
-    )
+    .toSorted((a, b) => byTime(a.entry, b.entry))
     .map((version) => pairOf(entry, version));
   return [
     pairs.findLast(({ later }) => later === entry),
@@ -99,7 +98,7 @@ export async function findNeighbours(
     const vector = vectors.get(entry.revision);
     const isOwnTurn = await isTurn(db, entry);
     if (!vector || (isOwnTurn && !comparesPassages)) continue;
-    const minCosine = isShortNote(entry) && !isOwnTurn ? MIN_NOTE_COSINE : MIN_PASSAGE_COSINE;
+    const minCosine = entry.kind === 'note' && !isOwnTurn ? MIN_NOTE_COSINE : MIN_PASSAGE_COSINE;
     // An edge to a shared entry would demote it for everyone.
     const filter = { scope: entry.scope, withoutShared: true };
     const query = { vector, filter, limit: HITS_PER_ENTRY };
@@ -120,7 +119,10 @@ export async function findNeighbours(
     for (const neighbour of text.slice(0, MAX_NEIGHBOURS)) {
       const { entry: other, cosine } = neighbour;
       if (!comparesPassages && (await isTurn(db, other))) continue;
-      if (isShortNote(other) || cosine >= MIN_PASSAGE_COSINE) pairs.push(pairOf(entry, neighbour));
+      const pair = pairOf(entry, neighbour);
+      // One sentence of a long note may update a short one.
+      const areNotes = isShortNote(pair.earlier) && pair.later.kind === 'note';
+      if (areNotes || cosine >= MIN_PASSAGE_COSINE) pairs.push(pair);
     }
   }
   return pairs;

@@ -1,8 +1,9 @@
 // Chooses the later entries to show with each match, so that an outdated one is not read alone.
 import type { Preview } from '../../../core/entries/previews.js';
+import { byTime } from '../../../core/entries/time-order.js';
 import type { RankedEntry } from './pipeline.js';
 import { overlaps } from './shared-terms.js';
-import { byTime, minSimilarity } from './subjects.js';
+import { minSimilarity } from './subjects.js';
 import type { RankingWeights } from './weights.js';
 
 export type Contender = Pick<RankedEntry, 'entry' | 'score' | 'current'>;

@@ -7,11 +7,6 @@ import type { RankingWeights } from './weights.js';
 
 export type Form = 'note' | 'json' | 'turn' | 'passage' | 'row';
 
-/** Orders entries from the earliest to the latest. */
-export function byTime(a: Preview, b: Preview): number {
-  return a.created_at - b.created_at || a.revision - b.revision;
-}
-
 export function formOf(entry: Preview, { maxNoteLength }: RankingWeights): Form {
   const { kind, content, content_type, object_id, part, source } = entry;
   const isJson = content_type === 'application/json';

@@ -5,6 +5,7 @@ import { inTimeSlices } from '../../../../common/event-loop.js';
 import type { FieldOrder } from '../../../../contract/tools/field-filters.js';
 import { visibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { entriesOf } from '../../../core/entries/entry-lookup.js';
+import { byTime } from '../../../core/entries/time-order.js';
 import { recordDetails } from '../../objects/record-details.js';
 import { compareKeys, type SortKey } from '../fields/comparisons.js';
 import type { FieldIndex } from '../fields/field-index.js';
@@ -53,7 +54,7 @@ export async function listEntries(
     .toSorted(
       (a, b) =>
         (a.key && b.key ? sign * compareKeys(a.key, b.key) : Number(!a.key) - Number(!b.key)) ||
-        sign * (a.entry.created_at - b.entry.created_at || a.entry.revision - b.entry.revision),
+        sign * byTime(a.entry, b.entry),
     );
   const revisions = sorted.slice(offset, offset + limit).map(({ entry }) => entry.revision);
   return {

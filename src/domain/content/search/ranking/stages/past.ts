@@ -1,4 +1,5 @@
 // Stages for a question that plainly asks for an earlier state, such as "Where was it originally?".
+import { byTime } from '../../../../core/entries/time-order.js';
 import { asksForEarlierState, earlierStateMeant } from '../../text/past-questions.js';
 import {
   sortAndDeduplicate,
@@ -8,7 +9,7 @@ import {
   type Candidates,
 } from '../candidate.js';
 import type { QuerySignals, Signals } from '../signals.js';
-import { byTime, minSimilarity } from '../subjects.js';
+import { minSimilarity } from '../subjects.js';
 import type { RankingWeights } from '../weights.js';
 
 /** The best few candidates, best first, if the question is about the past. Otherwise none. */
