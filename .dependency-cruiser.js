@@ -18,6 +18,7 @@ const LAYERS = {
   'src/domain/content/search': 'records fields retrieval ranking indexing text',
   'src/domain/core': 'jobs entries feed containers',
   'src/domain/content/extraction': 'process bundles mail records tables pdf word documents model',
+  'src/domain/content/extraction/pdf': 'tables layout drawing',
   'src/app': 'server dispatcher local maintenance monitoring dependencies data-folder',
   'src/adapters/models': 'analysis inference store',
   'src/contract': 'agents custom-tools management tools',

@@ -72,6 +72,9 @@ if (results.turns) {
 
 const machine = `${cpus().length} × ${cpus()[0].model}, Node ${process.version}`;
 console.log(`${table(results)}\n`);
-console.log(JSON.stringify({ machine, peers: REQUIREMENTS, results, failures }, null, 2));
+const { hindsight, mem0, txtai } = REQUIREMENTS;
+console.log(
+  JSON.stringify({ machine, peers: { hindsight, mem0, txtai }, results, failures }, null, 2),
+);
 if (values.chart) writeFileSync(values.chart, chart(results));
 if (Object.keys(failures).length > 0) process.exitCode = 1;

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 export const REQUIREMENTS = {
   hindsight: ['hindsight-api==1.1.0'],
   mem0: ['mem0ai==2.2.1', 'fastembed', 'sentence-transformers'],
+  pymupdf4llm: ['pymupdf4llm==2.2'],
   txtai: ['txtai==9.15.0'],
 };
 
@@ -23,7 +24,7 @@ function run(program: string, ...parameters: string[]): void {
   execFileSync(program, parameters, { stdio: ['ignore', 2, 2] });
 }
 
-/** Returns the environment's folder. `uv` links the gigabytes that the three have in common. */
+/** Returns the environment's folder. `uv` links the gigabytes that the peers have in common. */
 export function install(peer: keyof typeof REQUIREMENTS): string {
   const [installer, folder] = [join(SCRATCH, 'uv'), join(SCRATCH, peer)];
   const mark = join(folder, REQUIREMENTS[peer].join(' '));

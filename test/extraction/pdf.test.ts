@@ -16,7 +16,7 @@ describe('reading a PDF', () => {
     assert.deepEqual(
       chunks.map((chunk) => [chunk.page, chunk.sectionHeader, chunk.content]),
       [
-        [1, 'Kilns', 'Kilns\n\nThe kiln is behind the barn.'],
+        [1, 'Kilns', '# Kilns\n\nThe kiln is behind the barn.'],
         [3, 'Kilns', 'It is hot.'],
       ],
     );

@@ -1,123 +1,121 @@
 import { fileURLToPath } from 'node:url';
 import { getDocumentProxy } from 'unpdf';
-import { chunkOutlined } from '../chunker.js';
-import { type TextChunk, UnreadableFileError } from '../extracted.js';
-import {
-  listOf,
-  passwordError,
-  type Extraction,
-  extractionOf,
-  toTextChunk,
-} from '../extraction.js';
-import { inReadingOrder } from './columns.js';
-import { type Line, type TextItem, toLines } from './lines.js';
-import { learnStyle, pageText } from './page-text.js';
-
-type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
-
-interface Page {
-  lines: Line[];
-  /** Form values and comments, which are not part of the text layer. */
-  annotations: string[];
-  isDamaged?: boolean;
-}
-
-interface Annotation {
-  subtype?: string;
-  fieldName?: string;
-  alternativeText?: string;
-  fieldValue?: string | string[] | null;
-  contentsObj?: { str: string };
-}
+import { UnreadableFileError } from '../extracted.js';
+import { type Extraction, type InnerFile, listOf, passwordError } from '../extraction.js';
+import { chunkDocument } from '../model/chunk-document.js';
+import { emptyPage, type Page, type Pdf, readPage } from './read-page.js';
+import { toSections } from './to-sections.js';
 
 const OPTIONS = {
   verbosity: 0,
   isEvalSupported: false,
+  // Pictures are not decoded.
+  maxImageSize: 0,
   // Without these tables, which unpdf leaves out, much Chinese, Japanese and Korean text is lost.
   cMapUrl: fileURLToPath(new URL('cmaps/', import.meta.resolve('pdfjs-dist/package.json'))),
   cMapPacked: true,
 };
 
-export async function readPdf(bytes: Buffer): Promise<Extraction> {
-  const isTruncated = !bytes.includes('%%EOF', -Math.min(bytes.length, 4096));
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), OPTIONS).catch((error: Error) => {
+// PDF.js needs this to hand over a font, and Node 20 lacks it.
+(ArrayBuffer.prototype as { transferToFixedLength?: unknown }).transferToFixedLength ??= function (
+  this: ArrayBuffer,
+  length: number,
+) {
+  return this.slice(0, length);
+};
+
+/** What to say of the pages that pass a test. */
+const PAGE_WARNINGS: [test: (page: Page) => unknown, warn: (pages: string) => string][] = [
+  [(page) => page.isDamaged, (pages) => `Damaged and not read: ${pages}.`],
+  [
+    (page) => page.lacksText === 'none',
+    (pages) => `No text layer on ${pages}: scans and pictures are not read.`,
+  ],
+  [
+    (page) => page.lacksText === 'little',
+    (pages) => `Hardly any text on ${pages}: the rest is a scan or a picture, and is not read.`,
+  ],
+  [
+    (page) => page.hasUnknownGlyphs,
+    (pages) =>
+      `Some glyphs on ${pages} have no meaning in the file. They are left out or written as \ufffd.`,
+  ],
+  [(page) => page.hasHiddenText, (pages) => `Not read: the text of hidden layers on ${pages}.`],
+];
+
+export function openPdf(bytes: Buffer): Promise<Pdf> {
+  return getDocumentProxy(new Uint8Array(bytes), OPTIONS).catch((error: Error) => {
     throw error.name === 'PasswordException' ? passwordError() : error;
   });
-  return readDocument(pdf, isTruncated).finally(() => pdf.destroy());
+}
+
+/** Reads a range of pages. Each is the same whatever range it is read in. */
+export async function readPages(pdf: Pdf, first = 1, last = pdf.numPages): Promise<Page[]> {
+  const layers = await pdf.getOptionalContentConfig();
+  const isVisible = (layer: unknown): boolean => Boolean(layers.isVisible(layer));
+  const pages: Page[] = [];
+  for (let number = first; number <= last; number++) {
+    pages.push(
+      await readPage(pdf, number, isVisible).catch(() => ({
+        ...emptyPage(number),
+        isDamaged: true,
+      })),
+    );
+  }
+  return pages;
+}
+
+export function chunkPages(pages: Page[]): Extraction {
+  const warnings = PAGE_WARNINGS.flatMap(([test, warn]) => {
+    const numbers = pages.filter(test).map((page) => page.number);
+    return numbers.length > 0 ? [warn(listOf('page', numbers))] : [];
+  });
+  const unread = pages.flatMap((page) =>
+    Array<string>(page.lacksText ? 0 : page.pictures).fill('picture'),
+  );
+  return chunkDocument({ sections: toSections(pages), unread, warnings });
+}
+
+async function attachmentsOf(pdf: Pdf): Promise<InnerFile[]> {
+  const attached = (await pdf.getAttachments().catch(() => null)) ?? {};
+  return Object.values<{ filename: string; content: Uint8Array | null }>(attached).map((file) => ({
+    name: file.filename,
+    read: async () => Buffer.from(file.content ?? []),
+  }));
+}
+
+function explainEmpty(pages: Page[], isTruncated: boolean): string {
+  if (isTruncated || pages.some((page) => page.isDamaged)) {
+    return 'The PDF is damaged or incomplete: none of its pages could be read.';
+  }
+  return pages.some((page) => page.lacksText === 'meaningless')
+    ? 'The fonts of the PDF do not say what their glyphs mean. Run it through OCR first.'
+    : 'The PDF has no text layer: its pages are scans or pictures. Run it through OCR first.';
 }
 
 async function readDocument(pdf: Pdf, isTruncated: boolean): Promise<Extraction> {
-  const pages: Page[] = [];
-  for (let number = 1; number <= pdf.numPages; number++) {
-    pages.push(
-      await readPage(pdf, number).catch(() => ({ lines: [], annotations: [], isDamaged: true })),
-    );
+  const pages = await readPages(pdf);
+  const extraction = chunkPages(pages);
+  const innerFiles = await attachmentsOf(pdf);
+  if (extraction.total + innerFiles.length === 0) {
+    throw new UnreadableFileError(explainEmpty(pages, isTruncated));
   }
-  const items = chunkPages(pages);
-  const numbersOf = (test: (page: Page) => boolean | undefined): number[] =>
-    pages.flatMap((page, index) => (test(page) ? [index + 1] : []));
-  const damaged = numbersOf((page) => page.isDamaged);
-  const blank = numbersOf((page) => !page.isDamaged && page.lines.length === 0);
-  if (items.length === 0) {
-    throw new UnreadableFileError(
-      isTruncated || damaged.length > 0
-        ? 'The PDF is damaged or incomplete: none of its pages could be read.'
-        : 'The PDF has no text layer: its pages are scans or pictures. Run it through OCR first.',
-    );
-  }
-  const attached = Object.values<{ filename: string }>(
-    (await pdf.getAttachments().catch(() => null)) ?? {},
-  );
+  const info = (await pdf.getMetadata().catch(() => null))?.info as
+    { IsXFAPresent?: boolean } | undefined;
   const warnings = [
     isTruncated && 'The PDF is incomplete: its end is missing, and text may be missing with it.',
-    damaged.length > 0 && `Damaged and not read: ${listOf('page', damaged)}.`,
-    blank.length > 0 &&
-      `No text layer on ${listOf('page', blank)}: scans and pictures are not read.`,
-    attached.length > 0 &&
-      `Not read: ${listOf(
-        'attachment',
-        attached.map((file) => file.filename),
-      )}.`,
+    ...extraction.warnings,
+    info?.IsXFAPresent && 'The PDF holds an XFA form. Values that only that form has are not read.',
   ];
-  return extractionOf(
-    items,
-    warnings.filter((warning) => warning !== false),
-  );
-}
-
-async function readPage(pdf: Pdf, number: number): Promise<Page> {
-  const page = await pdf.getPage(number);
-  const [content, raw] = await Promise.all([page.getTextContent(), page.getAnnotations()]);
   return {
-    lines: inReadingOrder(toLines(content.items as TextItem[])),
-    annotations: [...new Set((raw as Annotation[]).flatMap(describeAnnotation))],
+    ...extraction,
+    innerFiles,
+    warnings: warnings.filter((warning) => typeof warning === 'string'),
   };
 }
 
-function describeAnnotation(annotation: Annotation): string[] {
-  if (annotation.subtype === 'Link' || annotation.subtype === 'Popup') return [];
-  if (annotation.subtype !== 'Widget') {
-    const comment = annotation.contentsObj?.str.trim();
-    return comment ? [`Comment: ${comment}`] : [];
-  }
-  const value = [annotation.fieldValue ?? []].flat().join(', ').trim();
-  if (value === '' || value === 'Off') return [];
-  return [`${annotation.alternativeText || annotation.fieldName}: ${value}`];
-}
-
-/** Chunks each page by itself, so that a chunk has one page number. Headings carry over. */
-function chunkPages(pages: Page[]): TextChunk[] {
-  const style = learnStyle(pages.map((page) => page.lines));
-  let section: string | undefined;
-  return pages.flatMap((page, index) => {
-    const { text, outline } = pageText(page.lines, style);
-    if (section !== undefined) outline.headings.unshift({ start: 0, end: 0, title: section });
-    section = outline.headings.at(-1)?.title;
-    return chunkOutlined(text + page.annotations.join('\n'), outline).map(
-      ({ span: _, ...chunk }) => ({
-        ...toTextChunk(chunk, 'text/plain'),
-        page: index + 1,
-      }),
-    );
-  });
+export async function readPdf(bytes: Buffer): Promise<Extraction> {
+  const isTruncated = !bytes.includes('%%EOF', -Math.min(bytes.length, 4096));
+  const pdf = await openPdf(bytes);
+  return readDocument(pdf, isTruncated).finally(() => pdf.destroy());
 }

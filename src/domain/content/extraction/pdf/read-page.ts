@@ -1,0 +1,95 @@
+import type { getDocumentProxy } from 'unpdf';
+import { sumBy } from '../../../../common/collections.js';
+import { annotate, type Annotation } from './drawing/annotations.js';
+import { UNKNOWN } from './drawing/drawing.js';
+import type { FontData } from './drawing/fonts.js';
+import { interpret } from './drawing/interpret.js';
+import { readDrawnBoxes, strikeWords } from './drawing/marks.js';
+import { joinRules } from './drawing/rules.js';
+import { areaOf, heightOf, holdsCenter, type Matrix, multiply, widthOf } from './geometry.js';
+import { type Line, toLine, toPhrases } from './layout/lines.js';
+import { turnUpright } from './layout/upright.js';
+import type { PageTable } from './tables/cells.js';
+import { findTables } from './tables/find-tables.js';
+
+export type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+/** What was read from a page by itself. It is plain data, which survives JSON. */
+export interface Page {
+  number: number;
+  /** The text outside tables, in the order of drawing. */
+  lines: Line[];
+  tables: PageTable[];
+  /** Comments, watermarks, and form values without a printed label. */
+  notes: string[];
+  pictures: number;
+  /** Set if the page shows more than its text says, so that only OCR could read it. */
+  lacksText?: 'none' | 'little' | 'meaningless';
+  hasUnknownGlyphs?: boolean;
+  hasHiddenText?: boolean;
+  isDamaged?: boolean;
+}
+
+/** A page that is mostly picture needs this many characters to count as read. */
+const MIN_SCAN_CHARACTERS = 200;
+/** A smaller picture is an icon or a decoration. In points. */
+const MIN_PICTURE_SIZE = 48;
+/** A page with this many curves and hardly any text has its letters drawn as outlines. */
+const MIN_OUTLINED_LETTERS = 300;
+/** The mode of PDF.js that leaves annotations out of a page's operators. */
+const WITHOUT_ANNOTATIONS = 0;
+
+export function emptyPage(number: number): Page {
+  return { number, lines: [], tables: [], notes: [], pictures: 0 };
+}
+
+export async function readPage(
+  pdf: Pdf,
+  number: number,
+  isLayerVisible: (layer: unknown) => boolean,
+): Promise<Page> {
+  const page = await pdf.getPage(number);
+  const [operators, annotations] = await Promise.all([
+    page.getOperatorList({ annotationMode: WITHOUT_ANNOTATIONS }),
+    page.getAnnotations() as Promise<Annotation[]>,
+  ]);
+  const { width, height, transform } = page.getViewport({ scale: 1 });
+  const matrix = transform as Matrix;
+  const fontOf = (id: string): FontData | string => page.commonObjs.get(id);
+  const drawing = interpret({ operators, matrix, fontOf, isLayerVisible });
+  page.cleanup();
+
+  const edges = { left: 0, top: 0, right: width, bottom: height };
+  const upright = turnUpright(drawing, edges);
+  const rules = joinRules(upright.rules);
+  rules.horizontal = strikeWords(upright.words, rules.horizontal);
+  const annotated = annotate(upright.words, annotations, multiply(upright.turn, matrix));
+  const hasFields = annotations.some((field: Annotation) => field.checkBox || field.radioButton);
+  const words = hasFields ? annotated.words : readDrawnBoxes(annotated.words, upright.shapes);
+  const { tables, lines } = findTables(words, rules, upright.shapes);
+
+  const text = [...upright.words, ...upright.slanted].map((word) => word.text).join('');
+  const unknown = text.split(UNKNOWN).length - 1;
+  const pictures = drawing.pictures.filter((picture) => holdsCenter(edges, picture));
+  const isCovered =
+    sumBy(pictures, areaOf) > areaOf(edges) * 0.4 ||
+    drawing.shapes.filter((shape) => !shape.isRectangle).length > MIN_OUTLINED_LETTERS;
+  return {
+    number,
+    lines: lines.filter((line) => /[^\ufffd ]/.test(line.text)).map(toLine),
+    tables,
+    notes: [...toPhrases(upright.slanted).map((line) => line.text), ...annotated.notes],
+    pictures: pictures.filter((box) => Math.min(widthOf(box), heightOf(box)) >= MIN_PICTURE_SIZE)
+      .length,
+    lacksText:
+      text === ''
+        ? 'none'
+        : unknown > text.length / 2
+          ? 'meaningless'
+          : isCovered && text.length < MIN_SCAN_CHARACTERS
+            ? 'little'
+            : undefined,
+    hasUnknownGlyphs: unknown > 0 || drawing.hasBrokenFont,
+    hasHiddenText: drawing.hasHiddenText,
+  };
+}
