@@ -12,7 +12,9 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { QdrantClient } from '@qdrant/js-client-rest';
 import { openEmbeddedIndex } from '#dist/adapters/search-index/embedded/embedded-index.js';
@@ -113,6 +115,17 @@ describe('embedded search index', () => {
     }
     writeFileSync(path, whole);
     assert.equal(await savedPosition(scope), 7);
+  });
+
+  it('deletes a snapshot with the terms of an earlier release', async () => {
+    const scope = newScope();
+    await save(scope);
+    const [path] = snapshots();
+    const header = serialize({ version: 2, name: basename(path), position: 7, segments: 0 });
+    const prefix = Buffer.from(Uint32Array.of(header.length, crc32(header)).buffer);
+    writeFileSync(path, Buffer.concat([prefix, header]));
+    assert.equal(await savedPosition(scope), 0);
+    assert.deepEqual(snapshots(), []);
   });
 
   it("reads another container's snapshot as position 0", async () => {
