@@ -3,7 +3,7 @@ import { type Box, boxAround, countWhile, type Extent, splitWhere } from '../geo
 import { type Line, joinPhrases, type Phrase, toLine, toRows } from '../layout/lines.js';
 
 /** The rows and columns that a cell covers, first and last included. */
-export interface Place {
+interface Place {
   row: number;
   lastRow: number;
   column: number;
