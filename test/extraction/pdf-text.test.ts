@@ -111,6 +111,13 @@ describe('the text of a PDF', () => {
     );
   });
 
+  it('names a page with a stamp, of which only the comment is read', async () => {
+    const annotations = [`/Subtype/Stamp/Contents(Paid)${rect(50, 100, 80, 30)}`];
+    const result = await read([lines('Bill')], { annotations });
+    assert.equal(result.text, 'Bill\n\nComment: Paid');
+    assert.match(result.warnings.join(), /stamps .* page 1\./);
+  });
+
   it('reads an attached file', async () => {
     assert.match(
       await textOf(lines('Cover'), { attachment: 'The key is under the mat.' }),

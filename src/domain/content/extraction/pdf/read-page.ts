@@ -1,6 +1,6 @@
 import type { getDocumentProxy } from 'unpdf';
 import { sumBy } from '../../../../common/collections.js';
-import { annotate, type Annotation } from './drawing/annotations.js';
+import { annotate, type Annotation, isUnread } from './drawing/annotations.js';
 import { UNKNOWN } from './drawing/drawing.js';
 import type { FontData } from './drawing/fonts.js';
 import { interpret } from './drawing/interpret.js';
@@ -27,6 +27,8 @@ export interface Page {
   lacksText?: 'none' | 'little' | 'meaningless';
   hasUnknownGlyphs?: boolean;
   hasHiddenText?: boolean;
+  /** Whether someone has drawn on it, stamped it or pinned a file to it. */
+  hasUnreadComments?: boolean;
   isDamaged?: boolean;
 }
 
@@ -91,5 +93,6 @@ export async function readPage(
             : undefined,
     hasUnknownGlyphs: unknown > 0 || drawing.hasBrokenFont,
     hasHiddenText: drawing.hasHiddenText,
+    hasUnreadComments: annotations.some(isUnread),
   };
 }

@@ -41,6 +41,10 @@ const PAGE_WARNINGS: [test: (page: Page) => unknown, warn: (pages: string) => st
       `Some glyphs on ${pages} have no meaning in the file. They are left out or written as \ufffd.`,
   ],
   [(page) => page.hasHiddenText, (pages) => `Not read: the text of hidden layers on ${pages}.`],
+  [
+    (page) => page.hasUnreadComments,
+    (pages) => `Not read: handwriting, stamps or files that were added to ${pages}.`,
+  ],
 ];
 
 export function openPdf(bytes: Buffer): Promise<Pdf> {

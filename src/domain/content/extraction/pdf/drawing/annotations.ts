@@ -38,6 +38,11 @@ export interface Annotated {
 /** How far from its field a label may be printed, in points. */
 const LABEL_REACH = 150;
 
+/** Whether it has content other than text. */
+export function isUnread({ subtype = '' }: Annotation): boolean {
+  return ['Ink', 'Stamp', 'FileAttachment', 'Sound', 'Movie'].includes(subtype);
+}
+
 function boxOf(corners: ArrayLike<number>, matrix: Matrix): Box {
   return boxOfPoints(
     Array.from({ length: corners.length / 2 }, (_, at) =>
