@@ -173,7 +173,34 @@ export function joinPhrases(phrases: Phrase[]): Phrase {
   return phrases.length === 1 ? phrases[0]! : phraseOf(phrases.flatMap(({ words }) => words));
 }
 
-/** Lets go of the words, which take most of a page's memory. */
-export function toLine({ words: _, ...line }: Phrase): Line {
-  return line;
+/** Lets go of the words, which take most of a page's memory. A literal takes less than a spread. */
+export function toLine(phrase: Phrase): Line {
+  const {
+    text,
+    inlines,
+    left,
+    right,
+    top,
+    bottom,
+    baseline,
+    size,
+    font,
+    angle,
+    order,
+    isMonospace,
+  } = phrase;
+  return {
+    text,
+    inlines,
+    left,
+    right,
+    top,
+    bottom,
+    baseline,
+    size,
+    font,
+    angle,
+    order,
+    isMonospace,
+  };
 }

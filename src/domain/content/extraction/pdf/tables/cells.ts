@@ -53,10 +53,9 @@ function linesOf(phrases: Phrase[]): Line[] {
     phrases.filter(({ words }) => Boolean(words[0]!.isTurned) === is),
   );
   const joined = toRows(level!).map(joinPhrases);
-  return [...joined, ...turned!.sort((a, b) => a.order - b.order)].map((line) => ({
-    ...toLine(line),
-    text: line.text.replace(/(?<=[^.])\.{4,}$/, ''),
-  }));
+  return [...joined, ...turned!.sort((a, b) => a.order - b.order)].map((line) =>
+    toLine({ ...line, text: line.text.replace(/(?<=[^.])\.{4,}$/, '') }),
+  );
 }
 
 /** The first row, and those that its merged cells reach or group. None if it holds data. */
