@@ -3,6 +3,7 @@ import { parseBody } from './large-body.js';
 import { markActive } from '../common/event-loop.js';
 import type { Limits } from '../common/limits.js';
 import type { OperationRequest } from '../tools/operations/operation.js';
+import { strayScopeIn } from '../tools/operations/stray-scopes.js';
 import {
   authenticate,
   headerCredential,
@@ -18,6 +19,7 @@ export interface RequestDependencies extends CredentialDependencies {
 }
 
 const METHODS_WITH_BODY = ['POST', 'PUT', 'PATCH'];
+const SCOPE_HEADERS = ['scope', 'x-scope', 'x-scope-id', 'stowage-scope', 'x-stowage-scope'];
 
 /** An HTTP request as operations see it. */
 export function requestOf(
@@ -34,13 +36,15 @@ export function requestOf(
     token: headerCredential(context),
     origin: context.get('origin') || undefined,
     idempotencyKey: context.get('idempotency-key') || undefined,
-    scope: context.query.scope,
+    query: context.query,
+    scopeHeader: SCOPE_HEADERS.find((name) => context.headers[name] !== undefined),
     authenticate: (authentication) => authenticate(context, authentication, dependencies),
     async readInput() {
       if (context.method === 'DELETE' && context.request.length) {
         // Its body is otherwise ignored, but a scope must never be.
         const sent = await parseJsonObject(context, await readBody()).catch(() => undefined);
-        if (sent?.scope !== undefined) return { ...context.query, scope: sent.scope };
+        const scopes = Object.entries(sent ?? {}).filter((member) => strayScopeIn(...member));
+        return { ...context.query, ...Object.fromEntries(scopes) };
       }
       if (!METHODS_WITH_BODY.includes(context.method)) return context.query;
       return parseJsonObject(context, await readBody());

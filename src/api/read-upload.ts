@@ -7,6 +7,7 @@ import { groupBy } from '../common/collections.js';
 import { describeError, StowageError } from '../common/errors.js';
 import { throttleUpload } from '../common/event-loop.js';
 import type { JsonObject } from '../contract/json.js';
+import { resemblesScope } from '../contract/scope-spelling.js';
 import { unescapeFileName } from '../domain/content/files/file-name.js';
 import type { StagedFile } from '../domain/content/ingestion/upload-file.js';
 import { badRequest, tooLarge } from './request-body.js';
@@ -18,9 +19,12 @@ const MOST_PARTS = 200;
 
 type Field = [name: string, value: string];
 
-/** A repeated field is a list, and so are `tags` in any case. An empty field counts as absent. */
+/**
+ * A repeated field is a list, and so are `tags` in any case. An empty field counts as absent, but an
+ * empty scope must not make the file shared.
+ */
 function argumentsOf(fields: Field[]): JsonObject {
-  const given = fields.filter(([, value]) => value !== '');
+  const given = fields.filter(([name, value]) => value !== '' || resemblesScope(name));
   return Object.fromEntries(
     [...groupBy(given, ([name]) => name)].map(([name, repeats]) => {
       const values = repeats.map(([, value]) => value);

@@ -51,6 +51,15 @@ export function languageOption(): Option {
   return new Option('--language <language>', meaning).choices(['auto', 'english', 'multilingual']);
 }
 
+export function scopeOption(meaning: string): Option {
+  return new Option('--scope <scope>', meaning)
+    .env('STOWAGE_SCOPE')
+    .argParser((scope: string, earlier: string | undefined) => {
+      if (scope === (earlier ?? scope)) return scope;
+      throw new InvalidArgumentError(`A command has one scope, and ${earlier} was given too.`);
+    });
+}
+
 export function withOutput(command: Command): Command {
   return command.option('--json', 'print JSON');
 }
@@ -77,7 +86,7 @@ export function withConnection(command: Command): Command {
   return withContainer(command)
     .addOption(new Option('--url <url>', "a container's or a server's URL").env('STOWAGE_URL'))
     .addOption(new Option('--key <key>', 'the API key for --url').env('STOWAGE_API_KEY'))
-    .option('--scope <scope>', 'act for one user or project: see its entries and shared ones');
+    .addOption(scopeOption('act for one user or project: see its entries and shared ones'));
 }
 
 /** For commands that call a container on a running server. */

@@ -6,7 +6,7 @@ import type { Permission } from '../contract/permissions.js';
 import type { ResultFormat } from '../contract/tools/formats.js';
 import { httpClient, inScope, reaching, type ContainerOptions, type Fetch } from './connection.js';
 import { chooseContainer, isContainerId, pickLiveContainer } from './lookups.js';
-import { givenServer, type RemoteServer } from './server-choice.js';
+import { givenServer, scopeOf, type RemoteServer } from './server-choice.js';
 
 const TEMPORARY_KEY_LIFETIME = HOUR;
 
@@ -41,10 +41,9 @@ function connectionTo(
 /** An id is not looked up, because a key below admin level may look nothing up. */
 async function connectRemotely(
   server: RemoteServer,
-  { container: wanted, scope = server.scope }: ContainerOptions,
+  { container: wanted, scope: option }: ContainerOptions,
 ): Promise<ContainerConnection> {
-  if (scope !== (server.scope ?? scope))
-    throw new Error('--scope differs from the scope in the URL');
+  const scope = scopeOf(option, server);
   const containerId =
     server.containerId ??
     (isContainerId(wanted) ? wanted : (await chooseContainer(httpClient(server), wanted)).id);

@@ -13,6 +13,7 @@ import {
   positiveNumber,
   callingContainer,
   repeatable,
+  scopeOption,
   withAccessLimits,
   withConnection,
   withOrganization,
@@ -39,7 +40,7 @@ function addKeyCommands(key: Command): void {
   withAccessLimits(managingContainer(key.command('create', { isDefault: true })))
     .description('make a key and print it, once')
     .option('--name <name>', 'REST writes with this key get the source webhook:<name>', 'default')
-    .option('--scope <scope>', 'bind it to a user or project, which it cannot leave')
+    .addOption(scopeOption('bind it to a user or project, which it cannot leave'))
     .option('--days <days>', 'expire after this many days', positiveNumber)
     .addOption(
       new Option(

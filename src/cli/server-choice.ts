@@ -1,4 +1,5 @@
 // Decides whether a command works on this machine's data folder or on a server that it is given.
+import { describeStrayScope, resemblesScope } from '../contract/scope-spelling.js';
 
 export interface ServerOptions {
   url?: string;
@@ -17,6 +18,15 @@ export interface RemoteServer {
 
 const CONTAINER_URL = /^(.+?)\/(?:container|api\/v1\/containers)\/([^/]+)(?:\/mcp)?$/;
 
+/** The rest of the query is dropped, so the server cannot refuse a slip in it. */
+function scopeIn(query: URLSearchParams): string | undefined {
+  const stray = [...query.keys()].find((name) => name !== 'scope' && resemblesScope(name));
+  if (stray) throw new Error(describeStrayScope(`?${stray}=`));
+  const [scope, ...others] = new Set(query.getAll('scope'));
+  if (others.length > 0) throw new Error('The URL has more than one scope');
+  return scope;
+}
+
 function parseUrl(given: string): Omit<RemoteServer, 'key'> {
   if (!/^https?:\/\//i.test(given) || !URL.canParse(given)) {
     throw new Error(`${given} is not an http or https URL`);
@@ -24,7 +34,14 @@ function parseUrl(given: string): Omit<RemoteServer, 'key'> {
   const trimmed = given.replace(/\?.*/s, '').replace(/\/+$/, '');
   const [, url = trimmed.replace(/\/api\/v1$/, ''), containerId] =
     CONTAINER_URL.exec(trimmed) ?? [];
-  return { url, containerId, scope: new URL(given).searchParams.get('scope') ?? undefined };
+  return { url, containerId, scope: scopeIn(new URL(given).searchParams) };
+}
+
+/** The command's scope, which the option and the URL must agree on. */
+export function scopeOf(option: string | undefined, server?: RemoteServer): string | undefined {
+  const scope = option ?? server?.scope;
+  if (scope === (server?.scope ?? scope)) return scope;
+  throw new Error('--scope differs from the scope in the URL');
 }
 
 /** The server that the options name, if they name one. */

@@ -334,7 +334,7 @@ describe('a scope beyond the built-in tools', () => {
       container.data('POST', '/custom-tools', {
         name,
         description: 'Saves a note.',
-        inputSchema: { type: 'object', properties },
+        inputSchema: { type: 'object', properties, required: Object.keys(properties) },
         tool: { name: 'wire_write', args },
       });
     await define('jot', {}, { content: 'Noted.' });
@@ -348,7 +348,7 @@ describe('a scope beyond the built-in tools', () => {
     assert.equal(await scopeOf('jot', ANA), 'ana');
     assert.equal(await scopeOf('jot?scope=ana', {}), 'ana');
     assert.equal(await scopeOf('jot_for', { user: 'bo' }), 'bo');
-    assert.equal(await scopeOf('jot_for', ANA), 'ana');
+    assert.equal(await scopeOf('jot_for', { user: 'ana', ...ANA }), 'ana');
     assert.equal(
       (await container.request('POST', '/tools/jot_for?scope=ana', { user: 'bo' })).status,
       403,

@@ -52,7 +52,7 @@ export function NewKeyButton({ reach, highest, name, onMade, ...button }: NewKey
     const key = {
       ...fields,
       tools: listOf(tools),
-      scope: scope || null,
+      scope: scope || undefined,
       expiresAt: expiryIn(days),
     };
     return 'org' in reach

@@ -9,7 +9,7 @@ import type { ResultFormat } from '../../contract/tools/formats.js';
 import { withServer, type ContainerOptions } from '../connection.js';
 import { chooseContainer } from '../lookups.js';
 import { print } from '../output.js';
-import { givenServer } from '../server-choice.js';
+import { givenServer, scopeOf } from '../server-choice.js';
 
 const PROGRAM = {
   node: process.execPath,
@@ -28,7 +28,7 @@ async function targetOf(
   options: ContainerOptions,
 ): Promise<Reachable & { key: string }> {
   const server = givenServer(options);
-  const scope = options.scope ?? server?.scope;
+  const scope = scopeOf(options.scope, server);
   if (server?.containerId) {
     if (scope !== undefined) {
       throw new Error("A scope needs a key of its own: give the server's URL, not the container's");

@@ -27,10 +27,15 @@ export async function eraseCommand(
     containerId: connection.containerId,
     scope,
   });
-  const { workflowId } = erasure;
+  const { workflowId, entries, files } = erasure;
+  const found = `(entries: ${entries}, files: ${files})`;
   if (!options.wait)
-    return print(options, erasure, () => `Workflow ${workflowId} is erasing ${scope}`);
+    return print(options, erasure, () => `Workflow ${workflowId} is erasing ${scope} ${found}`);
   const job = await awaitWorkflow(connection, workflowId);
   if (job.status !== 'completed') throw new Error(`The erasure failed: ${job.error ?? job.status}`);
-  print(options, erasure, () => `${scope} is erased`);
+  print(options, erasure, () =>
+    entries + files > 0
+      ? `${scope} is erased ${found}`
+      : `${scope} held no entries or files. Letter case counts: see \`stowage scope list\``,
+  );
 }

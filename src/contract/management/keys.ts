@@ -10,7 +10,7 @@ export const newKey = z
     name: name.describe('REST writes get the source webhook:<name>.'),
     level: level.optional().describe('At most your own. Default: editor, or viewer for a viewer.'),
     tools: toolList,
-    scope: scopeName.nullish().describe('Binds it to this scope. Such a key manages nothing.'),
+    scope: scopeName.optional().describe('Binds it to this scope. Such a key manages nothing.'),
     expiresAt: isoTimestamp.refine((at) => at > Date.now(), 'must be in the future').nullish(),
   })
   .meta({ id: 'NewApiKey' });

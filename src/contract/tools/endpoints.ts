@@ -23,6 +23,7 @@ import {
   upsertResult,
 } from './objects.js';
 import { queryTool } from './query.js';
+import { scopeArgument } from '../scope.js';
 import { namedScope, scopeErasure, scopePage, scopePageRequest } from './scopes.js';
 import { searchTool } from './search.js';
 import { statusTool } from './status.js';
@@ -96,6 +97,7 @@ export const TOOL_ENDPOINTS = defineEndpoints(
       method: 'get',
       path: `${CONTAINER_API}/tools`,
       summary: 'The tools that this caller may use over REST',
+      input: z.object({ scope: scopeArgument }),
       output: z.object({ tools: z.array(listedTool) }),
     },
     callTool: {

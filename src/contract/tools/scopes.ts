@@ -22,6 +22,8 @@ export const scopePage = z.object({
 
 export const namedScope = z.object({ scope: scopeName });
 
-export const scopeErasure = z.object({ scope: z.string(), workflowId: z.string() });
+export const scopeErasure = scopeSummary
+  .extend({ workflowId: z.string() })
+  .describe('The counts are what the scope held when the request came.');
 
 export type ScopeSummary = z.output<typeof scopeSummary>;

@@ -10,6 +10,8 @@ import { isManagerConnected } from '../../domain/teams/agents/installs/managed.j
 import { transportsOf } from '../../domain/teams/manifest/base-tools.js';
 import { hasStep } from '../../domain/teams/manifest/flows.js';
 import { enterScope } from '../operations/scopes.js';
+import { refuseStrayScope } from '../operations/stray-scopes.js';
+import { declares } from '../../domain/teams/manifest/schema.js';
 import { presentCustomTool } from '../presenters/tools.js';
 import type { ListedTool } from '../../contract/tools/listing.js';
 import { exposedName, findAgentTool } from '../../domain/teams/manifest/names.js';
@@ -70,6 +72,7 @@ export function policyOfCustomTool({ id, name, tool }: ExposedTool): Policy {
   return {
     name,
     listedAs: id,
+    isCustomTool: true,
     permission,
     credits,
     worksDespite,
@@ -172,6 +175,9 @@ async function agentRunner(
 
 /** Separates `scope` from a tool's input, unless the tool has an argument of that name itself. */
 function takeScope(tool: CustomTool, sent: JsonObject): { input: JsonObject; scope?: unknown } {
+  for (const [name, value] of Object.entries(sent)) {
+    if (name !== 'scope' && !declares(tool.inputSchema, name)) refuseStrayScope(name, value);
+  }
   if (sent.scope === undefined || tool.inputSchema.properties?.scope) return { input: sent };
   const { scope, ...input } = sent;
   return { input, scope };

@@ -32,11 +32,11 @@ export async function readDocumentById(
   loader: Loader,
   containerId: string,
   id: string,
-  request: ReadRequest,
+  request: ReadRequest & { key?: string },
 ): Promise<ExploreResult['document']> {
   const { db } = loader;
   const named = await findFile(db, containerId, id);
-  let entry = await getEntry(loader, containerId, named?.entry_id ?? id, id);
+  let entry = await getEntry(loader, containerId, named?.entry_id ?? id, { id, key: request.key });
   while (entry.parent_id) entry = await getEntry(loader, containerId, entry.parent_id);
 
   const file = entry.file_id ? await findFile(db, containerId, entry.file_id) : undefined;

@@ -22,7 +22,7 @@ export function createExploreTool({ store }: { store: Store }): Tool {
         if (id === undefined) throw toolError(`id is required when mode is "${args.mode}"`);
         if (args.mode === 'read')
           return { document: await readDocumentById(loader, container.id, id, args) };
-        const row = await getEntry(loader, container.id, id);
+        const row = await getEntry(loader, container.id, id, args);
         return {
           entry: await presentEntry(db, row),
           relationships: presentRelationships(await listEdges(loader, row)),

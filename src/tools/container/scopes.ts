@@ -5,7 +5,7 @@ import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
 import { filesDeleteTool } from '../../contract/tools/files.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import { requestErasure } from '../../domain/teams/lifecycle/erase-scope.js';
-import { listScopes } from '../../domain/teams/usage/scope-counts.js';
+import { listScopes, summarizeScope } from '../../domain/teams/usage/scope-counts.js';
 import { policyOf } from '../gate/call.js';
 import { isOffered, type GateDependencies } from '../gate/gate.js';
 import { defineHandler } from '../gate/handler.js';
@@ -43,8 +43,9 @@ export function scopeOperations({
       }
       // Events that are still buffered would otherwise arrive after the others are deleted.
       await gate.meter.flush();
+      const found = await summarizeScope(store.db, call.caller.container.id, scope);
       const workflowId = await requestErasure({ store, bytes }, call.caller.container.id, scope);
-      return { scope, workflowId };
+      return { ...found, workflowId };
     },
   });
 

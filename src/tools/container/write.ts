@@ -7,12 +7,14 @@ import { reviewEdge } from '../../domain/content/writes/declared-edges.js';
 import type { EntryDraft } from '../../domain/content/writes/entry-draft.js';
 import type { WriteQueue, WriteRequest } from '../../domain/content/writes/write-queue.js';
 import { changeContainer } from '../../domain/core/containers/change.js';
+import { SHARED } from '../../domain/core/containers/scopes.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import { DEFAULT_SOURCES } from '../../domain/core/entries/default-source.js';
 import { chunkCountOf } from '../../domain/core/entries/entry-lookup.js';
 import { policyOf, type Call } from '../gate/call.js';
 import { isOffered } from '../gate/gate.js';
 import { defineHandler, defineTool, type Handler, type Tool } from '../gate/handler.js';
+import { idempotencyKeyIn } from '../gate/scope.js';
 import { presentSummary } from '../presenters/summaries.js';
 import { parseBatch, parseWrite, type Drafted, type DraftOptions } from './write-drafts.js';
 
@@ -31,7 +33,19 @@ function draftOptionsOf(call: Call): DraftOptions {
   };
 }
 
-function requestOf({ drafts, requestHash }: Drafted, { idempotencyKey: key }: Call): WriteRequest {
+/** A batch whose entries all name one scope uses that scope's keys, as if the call had named it. */
+function idempotencyKeyOf(
+  drafts: EntryDraft[],
+  { caller, idempotencyKey }: Call,
+): string | undefined {
+  if (idempotencyKey === undefined || caller.scope !== undefined) return idempotencyKey;
+  const { scope } = drafts[0]!.entry;
+  const isOfOneScope = scope !== SHARED && drafts.every(({ entry }) => entry.scope === scope);
+  return isOfOneScope ? idempotencyKeyIn(scope, idempotencyKey) : idempotencyKey;
+}
+
+function requestOf({ drafts, requestHash }: Drafted, call: Call): WriteRequest {
+  const key = idempotencyKeyOf(drafts, call);
   return { drafts, idempotency: key && requestHash ? { key, requestHash } : undefined };
 }
 

@@ -29,6 +29,7 @@ export interface Policy {
   followsTool?: string;
   /** What a caller's tool list must name. Default: `followsTool`. Without either, no list allows it. */
   listedAs?: string;
+  isCustomTool?: boolean;
   /** Open to an agent's connection, whatever its manifest lists. */
   isOpenToAgents?: boolean;
   /** Served even when the container is paused, or out of credits. */

@@ -35,7 +35,9 @@ export function isListed(
 
 function refusalOf(call: Call, policy: Policy): StowageError | undefined {
   const { caller } = call;
-  const { name, permission, followsTool } = policy;
+  const { permission, followsTool } = policy;
+  // Only a tool's name is one that the caller knows.
+  const name = policy.isCustomTool || policy.name === followsTool ? policy.name : 'This call';
   const tool = followsTool === undefined ? undefined : findTool(followsTool);
   if (tool && !hasTool(caller.container, tool)) return alreadyClaimed();
   if (tool && !isSwitchedOn(call, tool)) return toolNotFound(tool.name);

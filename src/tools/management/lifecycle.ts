@@ -16,6 +16,8 @@ import {
 } from '../../domain/teams/management/containers.js';
 import { inOrganization, onContainer, requireRole, RULES } from '../operations/access-rules.js';
 import { operation, rawOperation, type Operations } from '../operations/operation.js';
+import { scopeNotHonoured } from '../operations/scopes.js';
+import { resemblesScope } from '../../contract/scope-spelling.js';
 import { presentContainer } from './present-container.js';
 
 interface Dependencies {
@@ -87,6 +89,8 @@ export function lifecycleOperations({
       handle: ({ principal, ...owner }, request) =>
         withScratchFile(scratchFolder, async (path) => {
           const { file, ...fields } = await request.readUpload(path, limits.containerStorage);
+          if (Object.keys({ ...request.query, ...fields }).some(resemblesScope))
+            throw scopeNotHonoured();
           const importer = { ...owner, actor: principal.actor };
           const imported = await beginImport({ store, bytes, limits }, importer, file.path);
           const pending = await presentPending(principal, imported);

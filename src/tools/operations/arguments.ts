@@ -7,6 +7,7 @@ import { isLargeJson } from '../../common/json/stringify.js';
 import { LARGE_INPUT_BYTES } from '../../common/limits.js';
 import { offloadable } from '../../common/offload.js';
 import { jsonSchemaOf, type JsonSchema } from '../../contract/tools/json-schema.js';
+import { refuseStrayScope } from './stray-scopes.js';
 
 const MOST_ISSUES_NAMED = 3;
 const MOST_IGNORED_NAMED = 100;
@@ -30,26 +31,41 @@ function revive(text: string, schema: JsonSchema): unknown {
   }
 }
 
+interface Normalizing {
+  /** The longest string that is revived. */
+  longest: number;
+  /** Is told each argument that the schema does not know. `path` leads to its parent. */
+  onUnknown?(name: string, value: unknown, path: string): void;
+}
+
 /** Recurses only into properties that the schema names, so the caller's own data stays as it was sent. */
-function normalize(sent: unknown, schema: JsonSchema, longest: number): unknown {
-  const value = typeof sent === 'string' && sent.length <= longest ? revive(sent, schema) : sent;
+function normalize(sent: unknown, schema: JsonSchema, how: Normalizing, path = ''): unknown {
+  const value =
+    typeof sent === 'string' && sent.length <= how.longest ? revive(sent, schema) : sent;
   const items = schema.items as JsonSchema | undefined;
   if (Array.isArray(value) && items?.properties)
-    return value.map((item) => normalize(item, items, longest));
+    return value.map((item, index) => normalize(item, items, how, `${path}[${index}]`));
   const properties = schema.properties as Record<string, JsonSchema> | undefined;
   if (!properties || !isJsonObject(value)) return value;
+  const prefix = path && `${path}.`;
   return Object.fromEntries(
     Object.entries(value).flatMap(([name, given]) => {
-      const isKnown = Object.hasOwn(properties, name) && !VERBATIM.includes(name);
-      const normalized = isKnown ? normalize(given, properties[name]!, longest) : given;
-      return normalized === null ? [] : [[name, normalized]];
+      const isKnown = Object.hasOwn(properties, name);
+      if (!isKnown && !schema.additionalProperties) how.onUnknown?.(name, given, prefix);
+      const normalized =
+        isKnown && !VERBATIM.includes(name)
+          ? normalize(given, properties[name]!, how, prefix + name)
+          : given;
+      // The gate judges the call's own scope. An entry's stays null, for its schema to refuse.
+      const isAbsent = normalized === null && !(name === 'scope' && path !== '');
+      return isAbsent ? [] : [[name, normalized]];
     }),
   );
 }
 
 /** Drops nulls and revives stringified values. Unknown arguments pass, for the schema to judge. */
 export function normalizeArguments(schema: z.ZodObject, raw: JsonObject): JsonObject {
-  return normalize(raw, jsonSchemaOf(schema), LONGEST_REVIVED) as JsonObject;
+  return normalize(raw, jsonSchemaOf(schema), { longest: LONGEST_REVIVED }) as JsonObject;
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {
@@ -80,14 +96,19 @@ export function parseArguments<Input extends z.ZodObject>(
   schema: Input,
   sent: JsonObject | string,
 ): Parsed<z.output<Input>> {
-  const normalized =
-    typeof sent === 'string'
-      ? (normalize(JSON.parse(sent), jsonSchemaOf(schema), Infinity) as JsonObject)
-      : normalizeArguments(schema, sent);
+  const ignored: string[] = [];
+  const isText = typeof sent === 'string';
+  const normalized = normalize(isText ? JSON.parse(sent) : sent, jsonSchemaOf(schema), {
+    longest: isText ? Infinity : LONGEST_REVIVED,
+    onUnknown(name, value, path) {
+      // The gate has judged the call's own scope.
+      if (path + name !== 'scope') refuseStrayScope(name, value, path);
+      if (value !== null && ignored.length < MOST_IGNORED_NAMED) ignored.push(path + name);
+    },
+  });
   const parsed = schema.safeParse(normalized, { reportInput: true });
   if (!parsed.success) throw toolError(describeIssues(parsed.error));
-  const ignored = Object.keys(normalized).filter((name) => !Object.hasOwn(schema.shape, name));
-  return { args: parsed.data, ignored: ignored.slice(0, MOST_IGNORED_NAMED) };
+  return { args: parsed.data, ignored };
 }
 
 /** Wraps a function that parses arguments, so that it runs in a thread when they are large. */

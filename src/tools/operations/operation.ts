@@ -30,8 +30,10 @@ export interface OperationRequest<Parameters = Record<string, string>> {
   /** The origin of the web page that sent the request. */
   origin?: string;
   idempotencyKey?: string;
-  /** The `scope` in the URL's query, unchecked. */
-  scope?: unknown;
+  /** The URL's query, unchecked. */
+  query?: JsonObject;
+  /** The name of a header that tries to give a scope, which no header can. */
+  scopeHeader?: string;
   /** Resolves to undefined if no credential was sent, and refuses an invalid one. */
   authenticate(authentication: Authentication): Promise<Principal | undefined>;
   /** The JSON body or the query, unchecked. */

@@ -4,6 +4,8 @@ import { StowageError } from '../../common/errors.js';
 import { hasBody, type Endpoint } from '../../contract/endpoint.js';
 import { ENDPOINTS, type OperationName } from '../../contract/endpoints.js';
 import { exactLabel } from '../../contract/fields.js';
+import type { JsonObject } from '../../contract/json.js';
+import { describeStrayScope } from '../../contract/scope-spelling.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
 import { describeIssues, normalizeArguments } from './arguments.js';
 import type {
@@ -14,7 +16,8 @@ import type {
   OperationRequest,
 } from './operation.js';
 import { limitAttempts } from './rate-limits.js';
-import { enterScope, hasScopeArgument, isScopeSent, scopeNotHonoured } from './scopes.js';
+import { enterScope, hasScopeArgument, scopeNotHonoured } from './scopes.js';
+import { refuseStrayScopes } from './stray-scopes.js';
 
 const pathParameters = z.record(z.string(), exactLabel);
 
@@ -45,6 +48,11 @@ function isCaller<Who>(who: Who): who is Who & Caller {
   return (who as Partial<Caller> | undefined)?.container?.id !== undefined;
 }
 
+/** True for a container's operations and for making keys. Elsewhere, as in OAuth, the word is free. */
+function concernsScopes({ input }: Endpoint, who: unknown): boolean {
+  return isCaller(who) || hasScopeArgument(input);
+}
+
 /** Applies the rate limit and the access rule, and resolves to who is calling. */
 export async function authorize<Who>(
   name: OperationName,
@@ -54,26 +62,31 @@ export async function authorize<Who>(
 ): Promise<Who> {
   if (rateLimit) await limitAttempts(dependencies, `${name} ${request.address}`, rateLimit);
   const who = await access.check(await request.authenticate(access), request, dependencies);
-  if (!isCaller(who)) return who;
-  request.chargeTo(who.container.id);
-  if (access.leadsToGate) return { ...who, ...enterScope(who, request.scope) };
   const endpoint: Endpoint = ENDPOINTS[name];
-  const readsQuery = hasScopeArgument(endpoint.input) && !hasBody(endpoint);
-  if (isScopeSent(request.scope) && !readsQuery) throw scopeNotHonoured(name);
+  if (isCaller(who)) request.chargeTo(who.container.id);
+  if (!concernsScopes(endpoint, who)) return who;
+  const { query = {}, scopeHeader } = request;
+  if (scopeHeader) {
+    throw new StowageError('BAD_REQUEST', describeStrayScope(`The header ${scopeHeader}`));
+  }
+  refuseStrayScopes(query, endpoint.input?.shape);
+  if (isCaller(who) && access.leadsToGate) return { ...who, ...enterScope(who, query.scope) };
+  if (query.scope === undefined) return who;
+  if (!hasScopeArgument(endpoint.input)) throw scopeNotHonoured();
+  if (hasBody(endpoint)) throw new StowageError('BAD_REQUEST', 'This call takes scope in its body');
   return who;
 }
 
-/** Refuses a scope in the body of a container's operation that has no use for one. */
+/** Refuses a scope in the body that the operation would not read. */
 async function refuseScopeInBody(
-  name: OperationName,
+  { input }: Endpoint,
   request: OperationRequest,
 ): Promise<OperationRequest> {
-  const { input }: Endpoint = ENDPOINTS[name];
-  if (hasScopeArgument(input)) return request;
   const reading = request.readInput();
   // An operation without input takes any body.
-  const sent = await reading.catch(() => undefined);
-  if (isScopeSent(sent?.scope)) throw scopeNotHonoured(name);
+  const sent = await reading.catch((): JsonObject => ({}));
+  if (sent.scope !== undefined && !hasScopeArgument(input)) throw scopeNotHonoured();
+  refuseStrayScopes(sent, input?.shape);
   return { ...request, readInput: () => reading };
 }
 
@@ -85,11 +98,12 @@ export async function runOperation(
   dependencies: AccessDependencies,
 ): Promise<unknown> {
   const who = await authorize(name, operation, request, dependencies);
+  const endpoint: Endpoint = ENDPOINTS[name];
   const args = operation.readsOwnInput
     ? {}
     : await readArguments(
-        ENDPOINTS[name],
-        isCaller(who) ? await refuseScopeInBody(name, request) : request,
+        endpoint,
+        concernsScopes(endpoint, who) ? await refuseScopeInBody(endpoint, request) : request,
       );
   return operation.handle(args as never, who, request as OperationRequest<never>);
 }

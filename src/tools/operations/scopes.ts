@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { StowageError } from '../../common/errors.js';
+import { StowageError, toolError } from '../../common/errors.js';
 import { scopeArgument } from '../../contract/scope.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
-import { parseArguments } from './arguments.js';
+import { describeIssues } from './arguments.js';
 
 const input = z.object({ scope: scopeArgument });
 
@@ -11,27 +11,24 @@ export function hasScopeArgument(schema: z.ZodObject | undefined): boolean {
   return schema !== undefined && Object.hasOwn(schema.shape, 'scope');
 }
 
-/** Null counts as absent, as for every argument. */
-export function isScopeSent(sent: unknown): boolean {
-  return sent !== undefined && sent !== null;
-}
-
 /** A scope is never ignored, since the answer would then hold what its sender must not see. */
-export function scopeNotHonoured(name: string): StowageError {
+export function scopeNotHonoured(): StowageError {
   return new StowageError(
     'BAD_REQUEST',
-    `${name} works on the whole container, and takes no scope`,
+    'This call works on the whole container, and takes no scope',
   );
 }
 
 export function scopeLeft(name = 'scope'): StowageError {
-  return new StowageError('FORBIDDEN', `${name} differs from the scope that this call is bound to`);
+  return new StowageError('FORBIDDEN', `${name} differs from the scope that this call already has`);
 }
 
 /** The caller within the scope that it names. One that has a scope already cannot leave it. */
 export function enterScope(caller: Caller, sent: unknown): Caller {
-  if (!isScopeSent(sent)) return caller;
-  const { scope } = parseArguments(input, { scope: sent }).args;
+  if (sent === undefined) return caller;
+  const { data, error } = input.safeParse({ scope: sent }, { reportInput: true });
+  if (error) throw toolError(describeIssues(error));
+  const { scope } = data;
   if ((caller.scope ?? scope) !== scope) throw scopeLeft();
   return { ...caller, scope };
 }

@@ -1,16 +1,17 @@
 import { sql } from 'kysely';
 import type { ObjectRow, ProfileRow } from '../../../adapters/database/object-tables.js';
 import { indexBy, sumBy } from '../../../common/collections.js';
-import { StowageError } from '../../../common/errors.js';
+import { StowageError, toolError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import { offloadingOf, type Change } from '../../core/containers/change.js';
 import { assertWithinStorage } from '../../core/containers/storage.js';
 import { deleteLookupEdges, findEnds, insertEdges, newEdge } from '../../core/entries/edges.js';
 import { deleteLookupsFrom, findLookups, insertLookups, type Lookup } from '../objects/lookups.js';
 import type { EntryDraft } from '../writes/entry-draft.js';
-import { entriesOf } from '../../core/entries/entry-lookup.js';
+import { entriesOf, hasScopes } from '../../core/entries/entry-lookup.js';
 import { writeEntries } from '../writes/write-entries.js';
 import type { UpsertResult } from '../../../contract/tools/objects.js';
+import { resemblesScope } from '../../../contract/scope-spelling.js';
 import { draftRecordsInThread, type Target } from './connector-records.js';
 import { declareProfile } from '../writes/declarations.js';
 import { findObject, ensureObject, objectIdsOf } from '../objects/objects.js';
@@ -147,6 +148,19 @@ async function compareWithStored(
   return { storedIds: new Set(stored.map(({ id }) => id)), changed: [...byId.values()] };
 }
 
+/** Where no scopes are in use, an undeclared field of that name is only data. */
+async function refuseScopeField(
+  { db, container }: Change,
+  { scope }: Target,
+  undeclared: string[],
+): Promise<void> {
+  const field = undeclared.find(resemblesScope);
+  if (field === undefined || (scope === SHARED && !(await hasScopes(db, container.id)))) return;
+  throw toolError(
+    `A record's field ${field} does not give it a scope. Send "scope" beside "records" or, if the field is data, declare it`,
+  );
+}
+
 /**
  * Stores records, each a JSON object as text, by their key. One that has not changed is left alone,
  * and not embedded again.
@@ -173,6 +187,7 @@ export async function upsertRecords(
     declaration,
     records,
   );
+  await refuseScopeField(change, target, unknownFields);
   const object = await ensureObject(change, target.object, target.scope);
   const place = { objectId: object.id, source: target.source };
   const { storedIds, changed } = await compareWithStored(change, place, drafts);

@@ -5,7 +5,7 @@ import { groupBy, indexBy } from '../../../common/collections.js';
 import type { Change } from '../../core/containers/change.js';
 import { MAX_FIELDS } from './field-counts.js';
 import { isWithinObjectLimit, MAX_OBJECTS } from './object-limit.js';
-import { ensureObject, logObjectChange, visibleObjects } from './objects.js';
+import { ensureObject, logObjectChange, objectsOf } from './objects.js';
 import { faultOfObjectName, LONGEST_OBJECT_NAME } from '../../../contract/tools/objects.js';
 import {
   countsOf,
@@ -100,6 +100,23 @@ async function isTaken(
   return written.length > 0;
 }
 
+/** Whether a scope would see shared rows and its own in the table of this name, and sum both. */
+async function wouldJoin({ db, container }: Change, name: string, scope: string): Promise<boolean> {
+  const other = await objectsOf(db, container.id)
+    .where('scope', scope === SHARED ? '>' : '=', SHARED)
+    .where('name_key', '=', name.toLowerCase())
+    .limit(1)
+    .executeTakeFirst();
+  return other !== undefined;
+}
+
+function adviceOn(isFreeInScope: boolean, scope: string): string {
+  if (!isFreeInScope) return 'To upload a new version of a file, send "replaces" with its id.';
+  return scope === SHARED
+    ? 'This file has no scope, so every scope sees it. If it belongs to one, delete it and upload it with "scope".'
+    : 'A shared table has that name.';
+}
+
 /** Assigns an object to one of the file's tables. Returns warnings for the uploader. */
 export async function assignObject(
   change: Change,
@@ -109,8 +126,7 @@ export async function assignObject(
 ): Promise<string[]> {
   const { container_id: containerId, scope } = file;
   const profiles = (await fileProfiles(change, scope)).filter((profile) => keepsRows(profile.file));
-  const visible = await visibleObjects(change.db, { containerId, scope }).execute();
-  const objects = visible.filter((each) => each.scope === scope);
+  const objects = await objectsOf(change.db, containerId).where('scope', '=', scope).execute();
   const inheritedId = inheritedObjectId(
     earlierVersions.map(({ id }) => id),
     sheet,
@@ -120,16 +136,14 @@ export async function assignObject(
   const warnings: string[] = [];
   if (!object) {
     const byName = indexBy(objects, (each) => each.name_key);
-    // The scope's table would also hold a shared object's rows, which could double a sum.
-    const sharedNames = new Set(
-      visible.filter((each) => each.scope !== scope).map((each) => each.name_key),
-    );
     const wanted = objectNameFor(file.name, sheet);
     let name = wanted;
+    let advice: string | undefined;
     for (let number = 2; ; number++) {
       const holder = byName.get(name.toLowerCase());
       const isFree = !holder || !(await isTaken(change, holder, profiles));
-      if (isFree && !sharedNames.has(name.toLowerCase())) break;
+      if (isFree && !(await wouldJoin(change, name, scope))) break;
+      advice ??= adviceOn(isFree, scope);
       name = numbered(wanted, number);
     }
     const id = byName.get(name.toLowerCase())?.id;
@@ -141,10 +155,7 @@ export async function assignObject(
     }
     object = await ensureObject(change, name, scope);
     if (name !== wanted) {
-      warnings.push(
-        `The object name ${wanted} is taken, so these rows are in ${name}. To upload a new ` +
-          'version of a file, send "replaces" with its id.',
-      );
+      warnings.push(`The object name ${wanted} is taken, so these rows are in ${name}. ${advice}`);
     }
   }
   await ensureProfile(change, object, source, { compositeId: file.entry_id, sheet });

@@ -32,7 +32,7 @@ export interface EntryDraft {
   supersedes?: string[];
   rejects?: string[];
   /** Set for a partial update. Until `completeUpdates` has run, only what was `sent` is valid. */
-  update?: { sent: EntryArgument[]; fields?: string };
+  update?: { sent: EntryArgument[]; fields?: string; key?: string };
 }
 
 /** The arguments that are stored with the entry, so that changing one makes a new version of it. */
@@ -60,7 +60,7 @@ function distinctIds(ids: string[] | undefined): string[] | undefined {
 function updateOf(write: WriteArguments): EntryDraft['update'] {
   if (!write.update) return undefined;
   const sent = ENTRY_ARGUMENTS.filter((name) => write[name] !== undefined);
-  return { sent, fields: write.fields && JSON.stringify(write.fields) };
+  return { sent, key: write.key, fields: write.fields && JSON.stringify(write.fields) };
 }
 
 function check({ content, metadata = {}, occurredAt, links = [] }: WriteArguments): void {

@@ -5,7 +5,7 @@ import type { Change } from '../../core/containers/change.js';
 import { sizeOfRows, type ChangeSize } from '../../core/containers/change-size.js';
 import { assertBacklogBelowLimit } from '../../core/containers/containers.js';
 import { SHARED } from '../../core/containers/scopes.js';
-import { isDerivedId } from '../../core/entries/entry-keys.js';
+import { describeMissingKey, isDerivedId } from '../../core/entries/entry-keys.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import { findLookups, insertLookups } from '../objects/lookups.js';
 import { deleteEmptyProfiles } from '../objects/profiles.js';
@@ -47,6 +47,8 @@ export function sizeOfDrafts(drafts: EntryDraft[]): ChangeSize {
  */
 function checkId({ id, entry, update, isNamedById }: EntryDraft, stored?: EntryHead): void {
   if (stored && isKnownTo(entry.scope, stored)) return assertOwned(entry.scope, 'id', stored);
+  if (update?.key !== undefined)
+    throw toolError(`update: ${describeMissingKey(update.key, entry.scope)}`);
   if (update) throw toolError(`update: this container has no entry with that id or key (${id})`);
   if (isNamedById && entry.scope !== SHARED && isDerivedId(id)) {
     throw toolError(`id: in a scope, version 5 UUIDs are kept for keys; send ${id} as key`);

@@ -18,6 +18,14 @@ export function namedId(
   return v5(key, scope ? v5(`\0${scope}`, KEY_NAMESPACE) : KEY_NAMESPACE);
 }
 
+/** A key is looked up only in the call's own scope, which a caller who sees all may not expect. */
+export function describeMissingKey(key: string, scope: string | undefined): string {
+  const quoted = JSON.stringify(key);
+  return scope
+    ? `Key ${quoted} not found in the scope ${JSON.stringify(scope)}`
+    : `Key ${quoted} not found among the entries without a scope; if it is in a scope, give that scope`;
+}
+
 /** Whether the UUID is of version 5, as those of keys and of connectors' records are. */
 export function isDerivedId(id: string): boolean {
   return id[14] === '5';

@@ -7,6 +7,7 @@ import { inTimeSlices } from '../../../common/event-loop.js';
 import { MAX_LIST_BYTES, MEGABYTE, type Reserve } from '../../../common/limits.js';
 import type { JsonObject } from '../../../contract/json.js';
 import { visibleTo, type Scope } from '../containers/scopes.js';
+import { describeMissingKey } from './entry-keys.js';
 
 export const SEARCHABLE_KINDS: EntryKind[] = ['note', 'chunk'];
 /** The kinds that have an embedding and a document in the index. */
@@ -84,6 +85,17 @@ export function loadInBatches<Row>(
   );
 }
 
+/** Whether any entry of the container has a scope. */
+export async function hasScopes(db: Queryable, containerId: string): Promise<boolean> {
+  const scoped = await entriesOf(db, containerId)
+    .select('scope')
+    // Spelled as in the partial index, so that it is used.
+    .where(sql<boolean>`scope <> ''`)
+    .limit(1)
+    .execute();
+  return scoped.length > 0;
+}
+
 /** What loading entries for a response needs: the database, a way to reserve memory, and its scope. */
 export interface Loader {
   db: Queryable;
@@ -92,14 +104,14 @@ export interface Loader {
 }
 
 /**
- * An entry of another scope gets the same error as one that does not exist. `namedAs` is the id that
- * the caller sent, where that was a file's.
+ * An entry of another scope gets the same error as one that does not exist. `namedAs` is what the
+ * caller sent, where that was a key or a file's id.
  */
 export async function getEntry(
   loader: Loader,
   containerId: string,
   id: string,
-  namedAs = id,
+  namedAs: { id?: string; key?: string } = { id },
 ): Promise<EntryRow> {
   const found = await entriesOf(loader.db, containerId)
     .select(['revision', ENTRY_SIZE.as('size')])
@@ -110,7 +122,8 @@ export async function getEntry(
   if (entry) return entry;
   // It was rewritten between the two reads.
   if (found.length > 0) return getEntry(loader, containerId, id, namedAs);
-  throw toolError(`Entry ${namedAs} not found in this container`);
+  if (namedAs.key !== undefined) throw toolError(describeMissingKey(namedAs.key, loader.scope));
+  throw toolError(`Entry ${namedAs.id} not found in this container`);
 }
 
 /** Loads entries with all their columns, after reserving memory for them. */

@@ -8,7 +8,7 @@ import {
 } from '../../../contract/custom-tools/definition.js';
 import { jsonBytes } from './canonical.js';
 import { readObjectSchema } from './check-schema.js';
-import { checkTemplate, type Scope } from './check-template.js';
+import { checkTemplate, resolveReference, type Scope } from './check-template.js';
 import {
   anyObject,
   callableName,
@@ -115,6 +115,14 @@ function checkDefinition(
   const base = baseTools.find((each) => each.name === mapping?.name);
   if (mapping && !base) report.add(at(path, 'tool', 'name'), 'is not available on this server');
   checkArgs('tool', base?.inputSchema);
+  for (const reference of referencesIn(mapping?.args.scope)) {
+    const resolved = resolveReference(reference, scope);
+    if (typeof resolved === 'string' || resolved.isAlwaysPresent) continue;
+    report.add(
+      at(path, 'tool', 'args', 'scope'),
+      `{{${reference}}} must be required or have a default, or a call without it would leave the scope`,
+    );
+  }
   scope.set('tool', undefined);
   if (after) checkStep('after');
   checkTemplate(result, scope, at(path, 'result'), report);

@@ -15,7 +15,7 @@ import { installerOf } from './names.js';
 import { describeProblems } from './problems.js';
 import { applyDefaults } from './schema.js';
 import type { Schema } from '../../../contract/custom-tools/json-schema.js';
-import { lookUp, renderTemplate, type Sources } from './template.js';
+import { isFrom, lookUp, referencesIn, renderTemplate, type Sources } from './template.js';
 import { CustomToolError, type CustomToolErrorCode, type FailureDetails } from './tool-error.js';
 import type { Action, Manifest } from '../../../contract/agents/manifest.js';
 
@@ -113,6 +113,18 @@ async function runStep(
   return output;
 }
 
+/** Without its value, a template's scope would be no scope, or one that all such calls share. */
+function requireScope({ tool }: CustomTool, sources: Sources): void {
+  for (const reference of referencesIn(tool.args.scope)) {
+    const value = lookUp(sources, reference) ?? '';
+    if (typeof value !== 'string' || value.trim() !== '') continue;
+    throw new CustomToolError(
+      isFrom('input', reference) ? 'INVALID_INPUT' : 'MAPPING_FAILED',
+      `${reference} gives the scope, so it must not be missing or blank`,
+    );
+  }
+}
+
 function markCommitted(error: unknown, { entryId }: JsonObject): void {
   if (!(error instanceof CustomToolError)) return;
   Object.assign(error.details, { committed: true, entryId });
@@ -132,6 +144,7 @@ export async function runCustomTool(
 
   if (tool.before) sources.before = await runStep(tool.before, 'before', sources, charge, runner);
   const base = tool.tool.name;
+  requireScope(tool, sources);
   const baseArgs = render(tool.tool.args);
   if (runner.agent && base === 'wire_write') baseArgs.source = installerOf(runner.agent.manifest);
   const baseResult = await runner.runBase(base, baseArgs);

@@ -40,3 +40,11 @@ export function applyDefaults(schema: Schema, value: JsonObject): JsonObject {
   }
   return filled;
 }
+
+/** Whether the schema, or one of its branches, has a property of this name. */
+export function declares(schema: Schema, name: string): boolean {
+  return (
+    propertyOf(schema, name) !== undefined ||
+    COMBINATORS.some((keyword) => schema[keyword]?.some((branch) => declares(branch, name)))
+  );
+}

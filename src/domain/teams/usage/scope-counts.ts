@@ -17,7 +17,7 @@ import { visibleCounts } from '../../core/entries/list-entries.js';
 export async function listScopes(
   db: Queryable,
   containerId: string,
-  { cursor = '', limit }: { cursor?: string; limit: number },
+  { cursor = '', only, limit }: { cursor?: string; only?: string; limit: number },
 ): Promise<ScopeSummary[]> {
   const scopes = await entriesOf(db, containerId)
     .select(({ fn }) => [
@@ -26,7 +26,7 @@ export async function listScopes(
     ])
     // Spelled as in the partial index, so that it is used.
     .where(sql<boolean>`scope <> ''`)
-    .where('scope', '>', cursor)
+    .where('scope', only === undefined ? '>' : '=', only ?? cursor)
     .groupBy('scope')
     .orderBy('scope')
     .limit(limit)
@@ -39,6 +39,16 @@ export async function listScopes(
     .execute();
   const filesByScope = indexBy(files, ({ scope }) => scope);
   return scopes.map((row) => ({ ...row, files: filesByScope.get(row.scope)?.count ?? 0 }));
+}
+
+/** What one scope holds, as the list would show it. */
+export async function summarizeScope(
+  db: Queryable,
+  containerId: string,
+  scope: string,
+): Promise<ScopeSummary> {
+  const [found] = await listScopes(db, containerId, { only: scope, limit: 1 });
+  return found ?? { scope, entries: 0, files: 0 };
 }
 
 export interface ContentCounts {
