@@ -29,6 +29,7 @@ describe('wire_write', () => {
       tags: ['ops'],
       properties: { _id: 7, owner: { name: 'Kim' } },
       createdAt: Date.UTC(2026, 2, 4, 4, 6, 7),
+      occurredAt: '2026-03-04T05:06:07.000+01:00',
     });
   });
 
