@@ -393,6 +393,27 @@ describe('analysis', function () {
       );
     });
 
+    it('outdates only the statements of a note that changed', async () => {
+      const container = await newContainer();
+      const [kickoff, standup, budget] = await writeAll(
+        container,
+        'Kickoff notes. Ingrid is the product owner. Standup is at 09:15; the budget is 400k.',
+        'Standup moved to 10:00 so that Oskar can do the school run.',
+        'The budget was raised to 650k.',
+      );
+      await container.analyze();
+      for (const [question, expected] of [
+        ['Who is the product owner?', kickoff],
+        ['When is standup?', standup],
+        ['What is the budget?', budget],
+      ]) {
+        const matches = await container.search(question);
+        assert.equal(matches[0].id, expected, question);
+        const { supersededBy } = matches.find(({ id }) => id === kickoff)._meta.wire;
+        assert.equal(supersededBy, expected === kickoff ? undefined : expected, question);
+      }
+    });
+
     it('chains a fact that changes twice', async () => {
       const container = await newContainer();
       const ids = await writeAll(

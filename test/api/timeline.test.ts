@@ -188,6 +188,13 @@ describe('a chain of declared updates', () => {
     assert.match(await container.toolError('search', { query: QUERY, asOf: 'May' }), /^asOf/);
   });
 
+  it('gives a question in the past tense the version of the period that it names', async () => {
+    const [match] = await container.search('Where was the launch party in February 2024?');
+    assert.equal(match.id, chain[1]);
+    const [later] = await container.search('Where was the launch party on 25 March 2024?');
+    assert.equal(later.id, chain[2]);
+  });
+
   it('counts "yesterday" from that time', async () => {
     const [first] = await container.search('yesterday', { asOf: '2024-03-11', explain: true });
     assert.deepEqual([first.id, hints(first).ranking.parts.date > 0], [chain[2], true]);

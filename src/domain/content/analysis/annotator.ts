@@ -1,5 +1,6 @@
 import type { BackgroundWork } from '../../../adapters/models/models.js';
 import type { PROVENANCE_TYPES } from '../../core/entries/edges.js';
+import type { Span } from '../../core/entries/outdated-spans.js';
 
 export interface Mention {
   /** As the text spells it. */
@@ -24,6 +25,8 @@ export interface ComparedTexts {
 export interface Verdict {
   label: (typeof PROVENANCE_TYPES)[number];
   confidence: number;
+  /** If the later text supersedes only some of the earlier one's statements, these. */
+  spans?: Span[];
 }
 
 /**

@@ -59,7 +59,11 @@ export async function withSupersededBy<Found extends Match>(
   asOf?: number,
 ): Promise<Found[]> {
   const entries = matches.map(({ entry }) => entry);
-  const links = await loadSuccessors(db, containerId, entries, { filter: {}, asOf });
+  const links = await loadSuccessors(db, containerId, entries, {
+    filter: {},
+    asOf,
+    queryTerms: new Map(),
+  });
   const successorIds = new Map(links.map((link) => [link.supersededId, link.successorId]));
   return matches.map((match) => ({ ...match, supersededBy: successorIds.get(match.entry.id) }));
 }

@@ -1,6 +1,7 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { BackgroundWork } from '../../../../adapters/models/models.js';
 import { groupBy } from '../../../../common/collections.js';
+import { spansOf, type Span } from '../../../core/entries/outdated-spans.js';
 import { byTime } from '../../../core/entries/time-order.js';
 import type { Annotator } from '../annotator.js';
 import { analyzedText } from '../pending-entries.js';
@@ -10,9 +11,13 @@ import type { JudgedPair } from './provenance-graph.js';
 const isConflict = ({ verdict }: JudgedPair): boolean =>
   verdict?.label === 'supersedes' || verdict?.label === 'contradicts';
 
+/** Without spans, an update is of the whole entry. */
+const overlap = (a?: Span[], b?: Span[]): boolean =>
+  !a || !b || a.some(([start]) => b.some(([other]) => other === start));
+
 /**
- * Drops conflicts with an entry that was already superseded. So versions form a chain, and a note
- * that only repeats an update does not count as another.
+ * Drops conflicts with a statement that was already superseded. So versions form a chain, and a
+ * note that only repeats an update does not count as another.
  */
 async function withoutLateConflicts(
   db: Queryable,
@@ -28,7 +33,7 @@ async function withoutLateConflicts(
         .onRef('entries.container_id', '=', 'edges.container_id')
         .onRef('entries.id', '=', 'edges.from_id'),
     )
-    .select(['edges.to_id', 'entries.created_at', 'entries.revision'])
+    .select(['edges.to_id', 'edges.properties', 'entries.created_at', 'entries.revision'])
     .where('edges.container_id', '=', containerId)
     .where(
       'edges.to_id',
@@ -39,10 +44,15 @@ async function withoutLateConflicts(
     .execute();
   const found = conflicts
     .filter(({ verdict }) => verdict?.label === 'supersedes')
-    .map(({ earlier, later }) => ({ ...later, to_id: earlier.id }));
-  const successors = groupBy([...stored, ...found], (successor) => successor.to_id);
-  const isLate = ({ earlier, later }: JudgedPair): boolean =>
-    successors.get(earlier.id)?.some((successor) => byTime(successor, later) < 0) ?? false;
+    .map(({ earlier, later, verdict }) => ({ ...later, to_id: earlier.id, spans: verdict?.spans }));
+  const successors = groupBy(
+    [...stored.map((edge) => ({ ...edge, spans: spansOf(edge) })), ...found],
+    (successor) => successor.to_id,
+  );
+  const isLate = ({ earlier, later, verdict }: JudgedPair): boolean =>
+    (successors.get(earlier.id) ?? []).some(
+      (successor) => byTime(successor, later) < 0 && overlap(successor.spans, verdict?.spans),
+    );
   return pairs.map((pair) =>
     isConflict(pair) && isLate(pair) ? { ...pair, verdict: undefined } : pair,
   );
@@ -64,6 +74,14 @@ export async function judgePairs(
       })),
     work,
   );
-  const judged = pairs.map((pair) => ({ ...pair, verdict: pair.verdict ?? verdicts.shift() }));
+  const judged = pairs.map((pair) => {
+    const verdict = pair.verdict ?? verdicts.shift();
+    // JSON is read as lines of keys and values, so the offsets would not fit its content.
+    const isReadAsStored = analyzedText(pair.earlier) === pair.earlier.content;
+    return {
+      ...pair,
+      verdict: verdict && !isReadAsStored ? { ...verdict, spans: undefined } : verdict,
+    };
+  });
   return withoutLateConflicts(db, work.containerId, judged);
 }

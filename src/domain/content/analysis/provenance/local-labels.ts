@@ -6,16 +6,20 @@ import type {
   PairScores,
   TextPair,
 } from '../../../../adapters/models/models.js';
+import type { Span } from '../../../core/entries/outdated-spans.js';
 import { documentTerms } from '../../search/text/analyzer.js';
 import { excerptOf } from '../../search/text/excerpt.js';
 import { fold } from '../../search/text/folding.js';
 import { isForeign, languageOf } from '../../search/text/language.js';
 import { STOP_WORDS } from '../../search/text/stop-words.js';
 import type { ComparedTexts, Verdict } from '../annotator.js';
+import { sentencesOf } from '../english.js';
 import { MAX_NOTE_CHARACTERS } from './entry-forms.js';
 
 /** For `supersedes` and `contradicts` together, since the model often splits its vote. */
 const MIN_CONFLICT = 0.9;
+/** For one statement of a note that is known to be superseded. */
+const MIN_STATEMENT_CONFLICT = 0.5;
 const MIN_AGREEMENT = 0.9;
 /** Notes that say the same are much alike. Below this, the model mistakes a shared subject for it. */
 const MIN_AGREEMENT_COSINE = 0.55;
@@ -52,6 +56,35 @@ function inputOf({ earlier, later }: ComparedTexts): TextPair | undefined {
   return input.every(isReadable) ? input : undefined;
 }
 
+/** The text's sentences and lines, cut again at semicolons. */
+function statementsOf(text: string): Span[] {
+  return sentencesOf(text).flatMap((sentence) =>
+    [...sentence.text.matchAll(/[^;]*\p{L}[^;]*/gu)].map(({ 0: clause, index }): Span => {
+      const start = sentence.start + index;
+      return [start, start + clause.length];
+    }),
+  );
+}
+
+/** The statements of a superseded note that are outdated, unless the model says so of all or none. */
+async function outdatedSpans(
+  models: Pick<AnalysisModels, 'classifyPairs'>,
+  { earlier, later }: ComparedTexts,
+  work: BackgroundWork,
+): Promise<Span[] | undefined> {
+  const statements = statementsOf(earlier);
+  if (statements.length < 2) return undefined;
+  const inputs = statements.map((span): TextPair => {
+    const statement = earlier.slice(...span).trim();
+    return [statement, excerptFor(later, statement)];
+  });
+  const scores = await models.classifyPairs(inputs, work);
+  const outdated = statements.filter(
+    (_, i) => scores[i]!.supersedes + scores[i]!.contradicts >= MIN_STATEMENT_CONFLICT,
+  );
+  return outdated.length > 0 && outdated.length < statements.length ? outdated : undefined;
+}
+
 export async function labelLocally(
   models: Pick<AnalysisModels, 'classifyPairs'>,
   pairs: ComparedTexts[],
@@ -68,5 +101,8 @@ export async function labelLocally(
     work,
   );
   const verdicts = new Map(read.map(({ pair }, i) => [pair, verdictOf(outputs[i]!, pair.cosine)]));
+  for (const [pair, verdict] of verdicts) {
+    if (verdict?.label === 'supersedes') verdict.spans = await outdatedSpans(models, pair, work);
+  }
   return pairs.map((pair) => verdicts.get(pair));
 }

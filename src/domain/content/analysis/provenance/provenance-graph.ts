@@ -55,7 +55,10 @@ export async function saveProvenance(change: Change, compared: JudgedPair[]): Pr
         newEdge(change, later, {
           type: verdict!.label,
           to_id: earlier.id,
-          properties: JSON.stringify({ confidence: Number(verdict!.confidence.toFixed(2)) }),
+          properties: JSON.stringify({
+            confidence: Number(verdict!.confidence.toFixed(2)),
+            spans: verdict!.spans,
+          }),
         }),
       ),
   );

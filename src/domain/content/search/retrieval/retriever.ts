@@ -152,7 +152,7 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
         loadPredecessors(db, containerId, entriesOfPast(candidates), filter),
       successors(candidates) {
         const entries = candidates.map(({ entry }) => entry);
-        return loadSuccessors(db, containerId, entries, { filter, asOf });
+        return loadSuccessors(db, containerId, entries, { filter, asOf, queryTerms });
       },
       similarityToBest: (candidates) => similarityToBest(db, embedding, entriesOfPast(candidates)),
     };

@@ -2,8 +2,9 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import { originOf } from '../../../core/entries/edges.js';
 import type { Preview } from '../../../core/entries/previews.js';
-import type { LoadedSignals } from '../ranking/signals.js';
+import type { Hits, LoadedSignals } from '../ranking/signals.js';
 import { chainEdges, createWalk, idsOf, loadVersions, type ChainEdge } from './chains.js';
+import { updatesAskedAbout } from './partly-outdated.js';
 import { passesFilter, type SearchFilter } from './search-filter.js';
 
 type NextIds = Map<string, string>;
@@ -42,18 +43,19 @@ export async function loadSuccessors(
   db: Queryable,
   containerId: string,
   entries: Preview[],
-  { filter, asOf }: { filter: SearchFilter; asOf?: number },
+  { filter, asOf, queryTerms }: { filter: SearchFilter; asOf?: number } & Pick<Hits, 'queryTerms'>,
 ): Promise<LoadedSignals['successors']> {
-  const nextIds = chooseSuccessors(await chainEdges(db, entries, 'later', asOf));
-  if (nextIds.size === 0) return [];
-  const chains = entries
-    .map((entry) => ({ entry, path: pathFrom(idsOf(entry), nextIds) }))
-    .filter(({ path }) => path.length > 0)
-    .sort((a, b) => b.path.length - a.path.length);
+  const edges = await chainEdges(db, entries, 'later', asOf);
+  if (edges.length === 0) return [];
   // Reversed, so that the best of a document's chunks stands for it.
   const candidates = new Map(
     entries.toReversed().flatMap((entry) => idsOf(entry).map((id) => [id, entry] as const)),
   );
+  const nextIds = chooseSuccessors(updatesAskedAbout(edges, candidates, queryTerms));
+  const chains = entries
+    .map((entry) => ({ entry, path: pathFrom(idsOf(entry), nextIds) }))
+    .filter(({ path }) => path.length > 0)
+    .sort((a, b) => b.path.length - a.path.length);
   const passing = new Map(candidates);
   async function load(ids: string[]): Promise<void> {
     const missing = ids.filter((id) => !passing.has(id));

@@ -56,6 +56,11 @@ function plainWords(text: string): string {
     .trim();
 }
 
+/** Whether the question's first auxiliary verb is in the past tense. */
+export function isInPastTense(query: string): boolean {
+  return AUXILIARY.exec(plainWords(query).replace(POLITE_PREFIX, ''))?.groups!.past !== undefined;
+}
+
 function hasPastAdverbial(question: string): boolean {
   const mainClause = question.replace(RELATIVE_CLAUSE, '');
   const auxiliary = AUXILIARY.exec(mainClause);

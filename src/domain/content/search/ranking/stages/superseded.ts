@@ -1,7 +1,11 @@
 import { localTimeOf } from '../../../../core/entries/local-time.js';
 import type { Preview } from '../../../../core/entries/previews.js';
 import type { Period } from '../../text/named-dates.js';
-import { asksForEarlierState, earlierStateMeant } from '../../text/past-questions.js';
+import {
+  asksForEarlierState,
+  earlierStateMeant,
+  isInPastTense,
+} from '../../text/past-questions.js';
 import {
   totalScore,
   unmatched,
@@ -23,13 +27,17 @@ function wasCurrentIn({ before }: Period, { earlier, later }: Update): boolean {
   return localTimeOf(earlier) < before && before <= localTimeOf(later);
 }
 
-/** The candidates and their successors by id, and the updates to put in order, oldest first. */
+/**
+ * The candidates and their successors by id, and the updates to put in order, oldest first. Those
+ * that ended the version of the query's period are apart, in `afterPeriod`.
+ */
 function followChains(
   candidates: Candidates,
   { successors, query: { periods } }: Signals,
-): { byId: Map<string, Candidate>; updates: Update[] } {
+): { byId: Map<string, Candidate>; updates: Update[]; afterPeriod: Update[] } {
   const byId = new Map(candidates.map((candidate) => [candidate.entry.id, candidate]));
   const updates: Update[] = [];
+  const afterPeriod: Update[] = [];
   for (const { supersededId, successorId, next } of successors) {
     const superseded = byId.get(supersededId);
     if (!superseded) continue;
@@ -37,14 +45,14 @@ function followChains(
     if (!next) continue;
     if (!byId.has(next.id)) byId.set(next.id, unmatched(next));
     const update = { earlier: superseded.entry, later: next };
-    if (!periods[0] || !wasCurrentIn(periods[0], update)) updates.push(update);
+    (periods[0] && wasCurrentIn(periods[0], update) ? afterPeriod : updates).push(update);
   }
   for (const { supersededId, next } of successors.toReversed()) {
     const superseded = byId.get(supersededId);
     if (!superseded || !next) continue;
     byId.set(supersededId, { ...superseded, current: byId.get(next.id)!.current ?? next });
   }
-  return { byId, updates };
+  return { byId, updates, afterPeriod };
 }
 
 function withTotal(candidate: Candidate, total: number): Candidate {
@@ -62,7 +70,7 @@ export function orderSuperseded(
   { demotionFactor }: RankingWeights,
 ): Candidates {
   if (signals.successors.length === 0) return candidates;
-  const { byId, updates } = followChains(candidates, signals);
+  const { byId, updates, afterPeriod } = followChains(candidates, signals);
   const scoreOf = ({ id }: Preview): number => totalScore(byId.get(id)!);
   const setScore = ({ id }: Preview, total: number): unknown =>
     byId.set(id, withTotal(byId.get(id)!, total));
@@ -99,6 +107,7 @@ export function orderSuperseded(
   else putCurrentFirst();
   if (meant === 'previous')
     putEarlierFirst(updates.filter(({ later }) => !byId.get(later.id)!.current));
+  if (!meant && isInPastTense(head)) putEarlierFirst(afterPeriod);
   // The candidates come first in the map. An added successor stays only if it got a score.
   return [...byId.values()].filter((each, at) => at < candidates.length || totalScore(each) > 0);
 }
