@@ -69,8 +69,8 @@ def learn_stories(model, tokenizer):
     for _ in range(STORY_EPOCHS):
         examples = [pair for story in stories for pair in story_pairs(story)]
         examples += random.sample(written, int(REPEATED * len(written)))
-        # Writers reword their updates, so without these the same wording would mean no update.
-        batches += batches_of(examples + written_pairs("close"), tokenizer)
+        # Stories have few updates that keep their wording, and few events that repeat.
+        batches += batches_of(examples + written_pairs("close", "events"), tokenizer)
     fit(model, batches, final_rate=0)
 
 

@@ -62,7 +62,7 @@ describe('accents in names, sources and tags', () => {
 
     // Past the API, which would compose them.
     const limits = { containerStorage: Infinity, backlog: Infinity };
-    const connector = { source: nfd('Crèche'), object: 'people' };
+    const connector = { source: nfd('Crèche'), object: 'people', scope: '' };
     await container.server.withStore((store) =>
       changeContainer(store, container.id, async (change) => {
         const drafts = FORMS.map((form, at) =>

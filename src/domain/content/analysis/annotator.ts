@@ -37,6 +37,8 @@ export interface Annotator {
   batchSize: number;
   /** Whether it can compare the chunks of documents and the turns of conversations, besides notes. */
   comparesPassages: boolean;
+  /** How far the confidence of an entry's second conflict may trail that of its likeliest. */
+  maxConflictGap: number;
   findEntities(
     texts: string[],
     knownTypes: string[],

@@ -92,6 +92,7 @@ export function languageModelAnnotator(model: LanguageModel, local: Annotator): 
   return {
     batchSize: 4,
     comparesPassages: true,
+    maxConflictGap: 1,
 
     findEntities(texts, knownTypes, work) {
       async function ask(text: string): Promise<EntityFindings> {

@@ -10,6 +10,8 @@ export function localAnnotator(models: AnalysisModels): Annotator {
   return {
     batchSize: 32,
     comparesPassages: false,
+    // A note seldom conflicts with two.
+    maxConflictGap: 0.005,
     findEntities: (texts, _, work) =>
       isolateBadItems(
         texts,

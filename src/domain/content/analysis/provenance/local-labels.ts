@@ -26,12 +26,20 @@ const MIN_AGREEMENT_COSINE = 0.55;
 /** Two texts of this size about fill the model's window. */
 const EXCERPT_BYTES = 280;
 
-function verdictOf(scores: PairScores, cosine: number): Verdict | undefined {
+const STARTS_WITH_DATE = /^\W?\d{4}-\d\d-\d\d/;
+
+function verdictOf(
+  scores: PairScores,
+  { earlier, later, cosine }: ComparedTexts,
+): Verdict | undefined {
   const likelier = (a: Verdict['label'], b: Verdict['label']): Verdict => ({
     label: scores[a] >= scores[b] ? a : b,
     confidence: scores[a] + scores[b],
   });
   const conflict = likelier('supersedes', 'contradicts');
+  // Lines of a log each hold for their own time, so only a sign of change relates them.
+  const areLogLines = [earlier, later].every((text) => STARTS_WITH_DATE.test(text));
+  if (areLogLines && conflict.label === 'contradicts') return undefined;
   if (conflict.confidence >= MIN_CONFLICT) return conflict;
   const agreement = likelier('corroborates', 'elaborates');
   const agrees = agreement.confidence >= MIN_AGREEMENT && cosine >= MIN_AGREEMENT_COSINE;
@@ -100,7 +108,7 @@ export async function labelLocally(
     read.map(({ input }) => input),
     work,
   );
-  const verdicts = new Map(read.map(({ pair }, i) => [pair, verdictOf(outputs[i]!, pair.cosine)]));
+  const verdicts = new Map(read.map(({ pair }, i) => [pair, verdictOf(outputs[i]!, pair)]));
   for (const [pair, verdict] of verdicts) {
     if (verdict?.label === 'supersedes') verdict.spans = await outdatedSpans(models, pair, work);
   }
