@@ -147,7 +147,7 @@ describe('enforced credits', () => {
     });
     await setBalance(owner, 5);
     const entries = ['Ada', 'Kim', 'Sam'].map((name) => ({ content: `${name} lives in Leeds.` }));
-    await container.data('POST', '/entries', { entries });
+    const { entryIds } = await container.data('POST', '/entries', { entries });
     const analysed = (count) =>
       until(`analysis rests at ${count} entries`, async () => {
         const { counts, analysis } = await container.get('/status');
@@ -159,6 +159,8 @@ describe('enforced credits', () => {
     await inRecords(owner, (transaction) => grantCredits(transaction, owner.org.id, 10));
     assert.equal((await analysed(3)).lastError, undefined);
     await container.analyze({ full: true });
+    await container.tool('write', { id: entryIds[0], update: true, tags: ['moved'] });
+    await analysed(3);
     const { balance, usage } = await usageOf(owner);
     const paid = usage
       .filter(({ credits }) => credits > 0)

@@ -52,6 +52,54 @@ describe('partial updates and keys', () => {
     );
   });
 
+  it('keeps inferred edges until the content or the time changes', async function () {
+    this.timeout(300_000);
+    const occurredAt = '2024-01-02';
+    const ids = [];
+    for (const replicas of [1, 2, 3])
+      ids.push(await container.write({ service: 'billing', replicas }, { occurredAt }));
+    const analysed = async () => {
+      await container.settled();
+      await container.analyze();
+    };
+    const chain = async () =>
+      (await Promise.all(ids.map((id) => edgesOf(id))))
+        .flat()
+        .filter(({ type }) => type === 'supersedes')
+        .map(({ fromId, toId }) => [ids.indexOf(fromId), ids.indexOf(toId)].join());
+    await analysed();
+    assert.deepEqual(await chain(), ['1,0', '2,1']);
+
+    await update(ids[1], { tags: ['ops'] });
+    assert.deepEqual(await chain(), ['1,0', '2,1']);
+    await analysed();
+    assert.deepEqual(await chain(), ['1,0', '2,1']);
+
+    await container.data('POST', '/entries', {
+      entries: [
+        { id: ids[0], update: true, content: { service: 'billing', replicas: 1 } },
+        { id: ids[1], update: true, metadata: { m: 1 } },
+        { id: ids[2], update: true, occurredAt: '2024-01-03' },
+      ],
+    });
+    assert.deepEqual(await chain(), ['1,0']);
+    await update(ids[0], { content: 'Billing is gone.' });
+    assert.deepEqual(await chain(), []);
+  });
+
+  it("is found by its key as a search's id, and by its tags as a field", async () => {
+    const id = await container.write('The door code is 4417.', { key: 'door', tags: ['ops'] });
+    const own = await container.write('Kiln', { tags: ['ops'], metadata: { tags: ['clay'] } });
+    const untagged = await container.write('Glaze');
+    const found = async (args) => (await container.search(undefined, args)).map((it) => it.id);
+    const tagged = (operator, value) => found({ filters: [{ field: 'tags', operator, value }] });
+    assert.deepEqual(await found({ mode: 'get', id: 'door' }), [id]);
+    assert.deepEqual(await found({ mode: 'get', id: 'window' }), []);
+    assert.deepEqual(await tagged('contains', 'ops'), [id]);
+    assert.deepEqual(await tagged('eq', 'clay'), [own]);
+    assert.deepEqual(await tagged('neq', 'ops'), [untagged, own]);
+  });
+
   it('applies updates that arrive together', async () => {
     const id = await container.write('One');
     await Promise.all(

@@ -14,6 +14,11 @@ import type { EntryArgument, EntryDraft } from './entry-draft.js';
 /** The most that several updates in one commit may load. */
 const MAX_LOADED_BYTES = 32 * MEGABYTE;
 
+export interface Version extends EntryDraft {
+  /** Set for an update that leaves the entry's content, fields and time as they are. */
+  saysTheSame?: boolean;
+}
+
 interface Stored {
   entry: EntryRow;
   chunks: EntryRow[];
@@ -60,6 +65,16 @@ function merge(draft: EntryDraft, stored: Stored): EntryDraft {
   const unchunked = { kind: 'note', chunk_count: null, total_chunks: null } as const;
   const fields = fieldsAfter(text, stored.entry, draft.update!.fields);
   return { ...draft, object, entry: { ...entry, ...unchunked, fields }, chunks: [] };
+}
+
+function saysTheSame({ entry, object }: EntryDraft, stored: Stored): boolean {
+  return (
+    object === stored.object &&
+    entry.content === stored.entry.content &&
+    entry.content_type === stored.entry.content_type &&
+    entry.fields === stored.entry.fields &&
+    entry.created_at === stored.entry.created_at
+  );
 }
 
 async function loadStored(change: Change, heads: EntryHead[]): Promise<Map<string, Stored>> {
@@ -122,7 +137,7 @@ export async function completeUpdates(
   change: Change,
   drafts: EntryDraft[],
   earlier: Map<string, EntryHead>,
-): Promise<EntryDraft[]> {
+): Promise<Version[]> {
   const versions = drafts.filter(({ update }) => !update || update.sent.length > 0);
   const updates = versions.filter((draft) => draft.update);
   if (updates.length === 0) return versions;
@@ -131,12 +146,13 @@ export async function completeUpdates(
     updates.map((draft) => earlier.get(draft.id)!),
   );
   const links = await keptLinks(change, updates);
-  return versions.map((draft) =>
-    draft.update
-      ? {
-          ...merge(draft, stored.get(draft.id)!),
-          links: [...draft.links, ...(links.get(draft.id) ?? [])],
-        }
-      : draft,
-  );
+  return versions.map((draft) => {
+    if (!draft.update) return draft;
+    const merged = merge(draft, stored.get(draft.id)!);
+    return {
+      ...merged,
+      links: [...draft.links, ...(links.get(draft.id) ?? [])],
+      saysTheSame: saysTheSame(merged, stored.get(draft.id)!),
+    };
+  });
 }

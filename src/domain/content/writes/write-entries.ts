@@ -19,7 +19,8 @@ import {
 import { assertedEdgesFrom, assertEdges } from '../../core/entries/asserted-edges.js';
 import { findEnds, insertEdges, newEdge } from '../../core/entries/edges.js';
 import { applyDeclarations } from './declared-edges.js';
-import { completeUpdates, keepsLookups } from './partial-updates.js';
+import { completeUpdates, keepsLookups, type Version } from './partial-updates.js';
+import { keepAnalysis } from '../analysis/keep-analysis.js';
 import { addEntries, removeEntries } from './entry-changes.js';
 import type { EntryDraft } from './entry-draft.js';
 import { entryHeads, type EntryHead } from '../../core/entries/entry-rows.js';
@@ -85,20 +86,23 @@ async function findEarlierVersions(
 
 /**
  * Removes the versions that the drafts replace. Once the drafts are stored, call what it returns to
- * restore the asserted edges and lookups that started at them.
+ * restore the asserted edges and lookups that started at them, and the analysis that still holds.
  */
 async function removeEarlierVersions(
   change: Change,
-  drafts: EntryDraft[],
+  drafts: Version[],
   earlier: Map<string, EntryHead>,
 ): Promise<(() => Promise<void>) | undefined> {
   const rewrites = drafts.filter((draft) => earlier.has(draft.id));
   if (rewrites.length === 0) return undefined;
   // Chunks have ids here only where an update keeps them.
-  const rewrittenIds = rewrites.flatMap(({ id, chunks }) => [
-    id,
-    ...chunks.flatMap((chunk) => chunk.id ?? []),
-  ]);
+  const idsOf = (versions: Version[]): string[] =>
+    versions.flatMap(({ id, chunks }) => [id, ...chunks.flatMap((chunk) => chunk.id ?? [])]);
+  const rewrittenIds = idsOf(rewrites);
+  const restoreAnalysis = await keepAnalysis(change, {
+    unchanged: idsOf(rewrites.filter((version) => version.saysTheSame)),
+    changed: idsOf(rewrites.filter((version) => !version.saysTheSame)),
+  });
   const asserted = await assertedEdgesFrom(change.db, change.container.id, rewrittenIds);
   const withLookups = rewrites.filter(keepsLookups).map((draft) => draft.id);
   const lookups = withLookups.length > 0 ? await findLookups(change, 'from_id', withLookups) : [];
@@ -108,6 +112,7 @@ async function removeEarlierVersions(
     { rewrittenIds },
   );
   return async () => {
+    await restoreAnalysis?.();
     await assertEdges(change, asserted);
     await insertLookups(change, lookups);
   };

@@ -1,6 +1,6 @@
 import type { Change } from '../../../core/containers/change.js';
-import { settledPairs } from '../../../core/entries/asserted-edges.js';
-import { deleteEdge, insertEdges, newEdge, PROVENANCE_TYPES } from '../../../core/entries/edges.js';
+import { provenanceEdges, settledPairs } from '../../../core/entries/asserted-edges.js';
+import { deleteEdge, insertEdges, newEdge } from '../../../core/entries/edges.js';
 import { entriesOf } from '../../../core/entries/entry-lookup.js';
 import type { Verdict } from '../annotator.js';
 import type { ComparedEntries } from './neighbours.js';
@@ -17,7 +17,13 @@ export async function saveProvenance(change: Change, compared: JudgedPair[]): Pr
   const { db, container } = change;
   const ids = compared.flatMap(({ earlier, later }) => [earlier.id, later.id]);
   const isSettled = await settledPairs(db, container.id, ids);
-  const pairs = compared.filter(({ earlier, later }) => !isSettled(earlier.id, later.id));
+  // Of two entries with one time, an update of the earlier one's tags makes it look the later.
+  const edges = await provenanceEdges(db, container.id).where('from_id', 'in', ids).execute();
+  const joined = new Set(edges.map((edge) => `${edge.from_id} ${edge.to_id}`));
+  const pairs = compared.filter(
+    ({ earlier, later }) =>
+      !isSettled(earlier.id, later.id) && !joined.has(`${earlier.id} ${later.id}`),
+  );
   const judged = pairs.filter((pair) => pair.verdict);
   const stored = await entriesOf(db, container.id)
     .select('revision')
@@ -30,18 +36,7 @@ export async function saveProvenance(change: Change, compared: JudgedPair[]): Pr
   const current = new Set(stored.map((row) => row.revision));
 
   // A full pass judges pairs again, and the new verdict replaces the old.
-  const known = await db
-    .selectFrom('edges')
-    .select(['from_id', 'type', 'to_id'])
-    .where('container_id', '=', container.id)
-    .where(
-      'from_id',
-      'in',
-      pairs.map(({ later }) => later.id),
-    )
-    .where('type', 'in', PROVENANCE_TYPES)
-    .execute();
-  for (const edge of known) {
+  for (const edge of edges) {
     if (!pairs.some(({ earlier, later }) => later.id === edge.from_id && earlier.id === edge.to_id))
       continue;
     await deleteEdge(change, edge);
