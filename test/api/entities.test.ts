@@ -37,6 +37,16 @@ const idOf = async (container, name) =>
 describe('entities', function () {
   this.timeout(FIRST_PASS);
 
+  it('are not read from a short foreign sentence, but from English with foreign names', async () => {
+    const container = await entitiesOnly();
+    await analysed(container, [
+      'Javier se mudó a Bilbao.',
+      'Anna wohnt jetzt in Berlin.',
+      'Björn Müller leads the sales team.',
+    ]);
+    assert.deepEqual(await summary(container), ['Björn Müller: Person × 1']);
+  });
+
   describe('a first name', () => {
     const FULL = ['Paris Okafor joined the design team.', 'Austin Reyes is our new engineer.'];
     const SHORT = ["Paris said she'd send it", 'Austin owns billing', 'I am flying to Paris.'];

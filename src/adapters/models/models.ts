@@ -45,6 +45,8 @@ export type TextPair = [earlier: string, later: string];
  * yield to searches and indexing.
  */
 export interface AnalysisModels {
+  /** Whether the entity model is known to read only English, as the default one does. */
+  findsOnlyEnglishNames: boolean;
   findEntitySpans(texts: string[], work: BackgroundWork): Promise<EntitySpan[][]>;
   classifyPairs(pairs: TextPair[], work: BackgroundWork): Promise<PairScores[]>;
   close(): Promise<void>;

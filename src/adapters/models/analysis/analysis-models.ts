@@ -57,6 +57,7 @@ export function openAnalysisModels(
   }
 
   return {
+    findsOnlyEnglishNames: entityModel === DEFAULT_ENTITY_MODEL,
     findEntitySpans: (texts, { containerId, signal }) =>
       inSmallCalls(texts, (items) =>
         child.call(

@@ -5,6 +5,7 @@ import type {
 } from '../../../../adapters/models/models.js';
 import { sumBy } from '../../../../common/collections.js';
 import { wordSet } from '../english.js';
+import { readableInEnglish } from '../readable-texts.js';
 import type { EntityFindings } from '../annotator.js';
 import { ORGANIZATION, PERSON, PRODUCT, STORABLE_NAME, THING } from './names.js';
 import { statedRelations, type MentionSpan } from './stated-relations.js';
@@ -89,12 +90,15 @@ function mentionOf(text: string, tagged: EntitySpan): MentionSpan[] {
 }
 
 export async function findEntitiesLocally(
-  models: Pick<AnalysisModels, 'findEntitySpans'>,
+  models: Pick<AnalysisModels, 'findEntitySpans' | 'findsOnlyEnglishNames'>,
   texts: string[],
   work: BackgroundWork,
 ): Promise<EntityFindings[]> {
   // The model knows only the Latin script. Without a capital, it needs a few words to go by.
-  const readable = [...new Set(texts.filter((text) => /[A-Z]|[a-z] [a-z]+ [a-z]/.test(text)))];
+  const latin = texts.filter((text) => /[A-Z]|[a-z] [a-z]+ [a-z]/.test(text));
+  const readable = [
+    ...(models.findsOnlyEnglishNames ? await readableInEnglish(latin) : new Set(latin)),
+  ];
   const names = await models.findEntitySpans(readable, work);
   return texts.map((text) => {
     const tagged = names[readable.indexOf(text)] ?? [];
