@@ -85,7 +85,7 @@ describe('what callers say about edges', () => {
       [{ supersedes: ['nothing'] }, /^supersedes: nothing is not an entry of this container$/],
       [{ supersedes: [foreign] }, /is not an entry of this container/],
       [{ rejects: [foreign] }, /^rejects: .* is not an entry/],
-      [{ id: old, supersedes: [old] }, /is the entry itself/],
+      [{ id: old, supersedes: [old] }, /is the entry itself.*without its id or key/],
       [{ id: long, update: true, content: null, supersedes: [chunk.id] }, /or a piece of it/],
       [{ id: old, supersedes: [next] }, /would form a cycle/],
       [{ supersedes: [old], rejects: [old] }, /in both supersedes and rejects/],

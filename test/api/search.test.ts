@@ -99,7 +99,7 @@ describe('wire_search', () => {
       assert.ok(Array.isArray(await container.search(query)));
     }
     assert.match(await container.toolError('search', { query: ' ' }), /query must not be blank/);
-    assert.match(await container.toolError('search', {}), /query is required/);
+    assert.match(await container.toolError('search', {}), /query is required.*filters or mode/);
   });
 
   it('clamps the limit, and takes topK for it', async () => {

@@ -154,7 +154,7 @@ export const searchTool = declareTool({
     mode: label
       .optional()
       .describe('"list" needs no query or filter; "get" fetches "id". Any other searches.'),
-    id: label.optional().describe('For "get".'),
+    id: label.optional().describe('For "get": an id or a key.'),
     entityType: label
       .optional()
       .describe('Only this object, or entries whose field "type" is this.'),

@@ -40,7 +40,9 @@ export const writeArguments = z.object({
   id: uuid.optional().describe('A UUID of your choice. Writing it again replaces that entry.'),
   key: entryKey
     .optional()
-    .describe('A name of your choice, such as "user/timezone", in place of id.'),
+    .describe(
+      'A name of your choice, such as "user/timezone", in place of id. Writing under a used key replaces its entry, and keeps no history.',
+    ),
   update: z
     .boolean()
     .optional()

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Queryable } from '../../adapters/database/database.js';
 import { sumBy, takeWithin } from '../../common/collections.js';
 import { toolError } from '../../common/errors.js';
@@ -29,6 +29,7 @@ import {
 import type { Search } from '../../domain/content/search/search.js';
 import type { SqlEngine } from '../../domain/content/sql/sql-engine.js';
 import type { Store } from '../../domain/core/containers/store.js';
+import { namedId } from '../../domain/core/entries/entry-keys.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
 import type { Call } from '../gate/call.js';
 import { defineTool, type Tool } from '../gate/handler.js';
@@ -68,7 +69,8 @@ function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
     throw toolError(`offset must be below ${MOST_MATCHES}; narrow the search with its filters`);
   }
   if (mode === 'list' || mode === 'filter' || (filters ?? entityType ?? orderBy)) return 'list';
-  throw toolError(query === '' ? 'query is required' : 'query must not be blank');
+  const fault = query === '' ? 'query is required' : 'query must not be blank';
+  throw toolError(`${fault}; to list entries without one, give filters or mode: "list"`);
 }
 
 async function findMatches(
@@ -78,7 +80,9 @@ async function findMatches(
   args: SearchArguments,
 ): Promise<Found> {
   if (mode === 'get') {
-    const matches = await matchById(dependencies.db, container.id, args.id!, scope);
+    const isKey = !z.guid().safeParse(args.id).success;
+    const id = isKey ? namedId({ key: args.id, scope }) : args.id;
+    const matches = await matchById(dependencies.db, container.id, id!, scope);
     return { matches, filter: filterAsOf({ scope }, args.asOf), ignored: [] };
   }
   const { query, offset, near, matchLinked, explain, orderBy, tags, source, after, before } = args;

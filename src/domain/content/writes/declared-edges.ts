@@ -25,6 +25,9 @@ const KINDS_WITH_FACTS: EntryKind[] = ['note', 'chunk', 'composite'];
 /** The arguments whose entries must be the caller's own. A rejection changes nothing for others. */
 const CHANGED_ENDS = ['supersedes', 'fromId'];
 
+const SELF_ADVICE =
+  '. To keep the old version as history, write the new one without its id or key; to replace it, leave out supersedes';
+
 /** Throws unless each pair's `to_id` is another entry that holds content, within reach of its scope. */
 async function checkTargets(
   { db, container }: Change,
@@ -45,9 +48,8 @@ async function checkTargets(
     const target = targetOf(scope, argument, id, targets);
     if (CHANGED_ENDS.includes(argument)) assertOwned(scope, argument, target);
     if (id === ownId || target.parent_id === ownId) {
-      throw toolError(
-        `${argument}: ${id} is the entry itself${id === ownId ? '' : ', or a piece of it'}`,
-      );
+      const fault = `${id} is the entry itself${id === ownId ? '' : ', or a piece of it'}`;
+      throw toolError(`${argument}: ${fault}${argument === 'supersedes' ? SELF_ADVICE : ''}`);
     }
     if (target.kind === 'part') {
       throw toolError(

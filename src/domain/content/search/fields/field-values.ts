@@ -7,7 +7,12 @@ import { LARGE_INPUT_BYTES } from '../../../../common/limits.js';
 import { offloadable } from '../../../../common/offload.js';
 import { isJsonObject } from '../../../../contract/json.js';
 import type { Scalar } from '../../../../contract/tools/field-filters.js';
-import { entriesOf, loadInBatches } from '../../../core/entries/entry-lookup.js';
+import {
+  ENTRY_TAGS,
+  entriesOf,
+  loadInBatches,
+  tagsOf,
+} from '../../../core/entries/entry-lookup.js';
 import type { FieldValue } from './comparisons.js';
 
 /** A chunk's properties are its place in the document, and a part only repeats its entry. */
@@ -58,7 +63,7 @@ export function extractValues(rows: JsonTexts[], field: string): FieldValue[][] 
 const extractInThread = offloadable(import.meta.url, extractValues);
 
 /** By revision, each entry's values. A chunk also has its composite's, and a part its entry's. */
-export async function readFieldValues(
+async function readStoredValues(
   db: Queryable,
   containerId: string,
   heads: Head[],
@@ -73,7 +78,7 @@ export async function readFieldValues(
           .select(HEAD_COLUMNS)
           .where('id', 'in', parentIds)
           .execute();
-  const inherited = await readFieldValues(db, containerId, parents, field);
+  const inherited = await readStoredValues(db, containerId, parents, field);
   const parentOf = indexBy(parents, ({ id }): string | null => id);
   const large = new Set(
     heads.flatMap((head) => (head.size > LARGE_INPUT_BYTES ? head.revision : [])),
@@ -93,4 +98,24 @@ export async function readFieldValues(
     });
   });
   return new Map(found);
+}
+
+/** By revision, each entry's values. One that has no field named `tags` gives its tags for it. */
+export async function readFieldValues(
+  db: Queryable,
+  containerId: string,
+  heads: Head[],
+  field: string,
+): Promise<Map<number, FieldValue[]>> {
+  const values = await readStoredValues(db, containerId, heads, field);
+  if (field !== 'tags') return values;
+  const lacking = heads.filter(({ revision }) => values.get(revision)?.length === 0);
+  const rows = await loadInBatches(containerId, lacking, (revisions) =>
+    entriesOf(db, containerId)
+      .select(['revision', ENTRY_TAGS.as('tags')])
+      .where('revision', 'in', revisions)
+      .execute(),
+  );
+  for (const row of rows) values.set(row.revision, [tagsOf(row)]);
+  return values;
 }
