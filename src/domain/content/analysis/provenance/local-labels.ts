@@ -9,11 +9,10 @@ import type {
 import type { Span } from '../../../core/entries/outdated-spans.js';
 import { documentTerms } from '../../search/text/analyzer.js';
 import { excerptOf } from '../../search/text/excerpt.js';
-import { fold } from '../../search/text/folding.js';
-import { isForeign, languageOf } from '../../search/text/language.js';
 import { STOP_WORDS } from '../../search/text/stop-words.js';
 import type { ComparedTexts, Verdict } from '../annotator.js';
 import { sentencesOf } from '../english.js';
+import { readableInEnglish } from '../readable-texts.js';
 import { MAX_NOTE_CHARACTERS } from './entry-forms.js';
 
 /** For `supersedes` and `contradicts` together, since the model often splits its vote. */
@@ -46,11 +45,6 @@ function verdictOf(
   return agrees ? agreement : undefined;
 }
 
-/** The model knows only English. */
-function isReadable(text: string): boolean {
-  return !isForeign(languageOf(text, fold(text).match(/\p{L}+/gu) ?? []));
-}
-
 /** The sentences of the text that have the most words in common with the other. */
 function excerptFor(text: string, other: string): string {
   const terms = [...documentTerms(other).keys()].filter((term) => !STOP_WORDS.has(term));
@@ -58,10 +52,11 @@ function excerptFor(text: string, other: string): string {
 }
 
 /** What the model reads of a pair. A long text holds many facts, so no one note replaces it. */
-function inputOf({ earlier, later }: ComparedTexts): TextPair | undefined {
+async function inputOf({ earlier, later }: ComparedTexts): Promise<TextPair | undefined> {
   if (earlier.length > MAX_NOTE_CHARACTERS) return undefined;
   const input: TextPair = [excerptFor(earlier, later), excerptFor(later, earlier)];
-  return input.every(isReadable) ? input : undefined;
+  const readable = await readableInEnglish(input);
+  return input.every((text) => readable.has(text)) ? input : undefined;
 }
 
 /** The text's sentences and lines, cut again at semicolons. */
@@ -100,7 +95,7 @@ export async function labelLocally(
 ): Promise<(Verdict | undefined)[]> {
   const read: { pair: ComparedTexts; input: TextPair }[] = [];
   for (const pair of pairs) {
-    const input = inputOf(pair);
+    const input = await inputOf(pair);
     if (input) read.push({ pair, input });
     await nextTurn();
   }
