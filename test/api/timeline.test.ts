@@ -227,6 +227,15 @@ describe('a chain of declared updates', () => {
     );
   });
 
+  it('shows its current version with a listed entry, if no later one is listed', async () => {
+    const listed = async (args) =>
+      (await container.search(undefined, { mode: 'list', tags: ['even'], ...args })).map((match) =>
+        hints(match).later?.map(({ content }) => content),
+      );
+    assert.deepEqual(await listed(), [[STATES[3]], undefined]);
+    assert.deepEqual(await listed({ asOf: '2024-02-20' }), [[STATES[1]]]);
+  });
+
   it('gives a question about the past the version that it means, with the current one', async () => {
     for (const [query, at] of [
       ['Where was the marquee party originally?', 0],

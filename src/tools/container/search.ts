@@ -122,14 +122,18 @@ async function findMatches(
 /** Adds the matches' histories if asked to, and `supersededBy` where no ranking has set it. */
 async function addVersions(
   db: Queryable,
-  containerId: string,
+  { caller: { container, scope }, isFromCustomTool }: Call,
   found: Found,
   { mode, query, asOf, history }: SearchArguments,
 ): Promise<Found> {
   let { matches } = found;
-  if (mode === 'get' || !query?.trim())
-    matches = await withSupersededBy(db, containerId, matches, asOf);
-  if (history) matches = await withHistory(db, containerId, matches, found.filter);
+  if (mode === 'get' || !query?.trim()) {
+    // An update often fails the filter that found the old version. A custom tool's filters may be
+    // all that keeps its caller from other entries, so they still hold.
+    const filter = isFromCustomTool ? found.filter : filterAsOf({ scope }, asOf);
+    matches = await withSupersededBy(db, container.id, matches, { filter, asOf });
+  }
+  if (history) matches = await withHistory(db, container.id, matches, found.filter);
   return { ...found, matches };
 }
 
@@ -172,7 +176,7 @@ export function createSearchTool({ store, search, sql }: SearchDependencies): To
       const mode = modeOf(args);
       return searches.run(container.id, async () => {
         const found = await findMatches(dependencies, call.caller, mode, args);
-        return presentResult(db, call, await addVersions(db, container.id, found, args), args);
+        return presentResult(db, call, await addVersions(db, call, found, args), args);
       });
     },
   });

@@ -51,19 +51,27 @@ export async function withHistory<Found extends Match>(
   });
 }
 
-/** Marks the superseded ones among matches that were not ranked. */
+/**
+ * Marks the superseded ones among matches that were not ranked. Where no later version is among the
+ * matches, `later` has the last one that passes the filter.
+ */
 export async function withSupersededBy<Found extends Match>(
   db: Queryable,
   containerId: string,
   matches: Found[],
-  asOf?: number,
+  { filter, asOf }: { filter: SearchFilter; asOf?: number },
 ): Promise<Found[]> {
   const entries = matches.map(({ entry }) => entry);
   const links = await loadSuccessors(db, containerId, entries, {
-    filter: {},
+    filter,
     asOf,
     queryTerms: new Map(),
   });
-  const successorIds = new Map(links.map((link) => [link.supersededId, link.successorId]));
-  return matches.map((match) => ({ ...match, supersededBy: successorIds.get(match.entry.id) }));
+  const linkOf = new Map(links.map((link) => [link.supersededId, link]));
+  const shown = new Set(entries.map(({ id }) => id));
+  return matches.map((match) => {
+    const { successorId, next } = linkOf.get(match.entry.id) ?? {};
+    const later = next && !shown.has(next.id) ? [next] : undefined;
+    return { ...match, supersededBy: successorId, later };
+  });
 }
