@@ -54,6 +54,20 @@ describe("a match's later entries", () => {
     assert.equal(hints(matches[1]).later, undefined);
   });
 
+  it('have the likeliest update first, and stay with a match that an edge has displaced', async () => {
+    const [own, first, likely, other, successor] = await containerWith([
+      { content: OLD, ...on(1) },
+      { content: 'The product launch is now on 3 April.', ...on(2) },
+      { content: 'Marketing ordered banners for the event in spring.', ...on(3) },
+      { content: 'Forget that plan.', occurredAt: '2023-12-01' },
+    ]);
+    const laterOfFirst = async () =>
+      ids(hints((await own.search(OLD)).find(({ id }) => id === first)).later);
+    assert.deepEqual(await laterOfFirst(), [likely, other]);
+    await own.tool('write', { id: successor, update: true, supersedes: [first] });
+    assert.deepEqual(await laterOfFirst(), [likely, other]);
+  });
+
   it("stay within the search's filters", async () => {
     const filters = [{ field: 'draft', operator: 'eq', value: true }];
     for (const filter of [
@@ -234,6 +248,17 @@ describe('a chain of declared updates', () => {
       );
     assert.deepEqual(await listed(), [[STATES[3]], undefined]);
     assert.deepEqual(await listed({ asOf: '2024-02-20' }), [[STATES[1]]]);
+
+    await container.data('POST', '/custom-tools', {
+      name: 'evens',
+      description: 'Lists the even entries.',
+      inputSchema: { type: 'object', properties: {} },
+      tool: { name: 'wire_search', args: { mode: 'list', tags: ['even'] } },
+    });
+    const client = await container.mcp();
+    const result = JSON.stringify(await client.callTool({ name: 'evens', arguments: {} }));
+    await client.close();
+    assert.deepEqual([result.includes(STATES[2]), result.includes(STATES[3])], [true, false]);
   });
 
   it('gives a question about the past the version that it means, with the current one', async () => {

@@ -8,7 +8,7 @@ import { isOffered } from '../../tools/gate/gate.js';
 const ADVICE: [ToolDeclaration[], string][] = [
   [
     [searchTool],
-    'Call wire_search before you answer from memory. A match\'s "later" may outdate it: where they disagree, trust the later entry.',
+    'Call wire_search before you answer from memory. A match\'s "later" entries may be on the same subject, or on another: prefer one only if it changes the same fact.',
   ],
   [
     [writeTool],

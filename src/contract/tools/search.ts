@@ -69,7 +69,7 @@ const match = z
         later: z
           .array(entrySummary)
           .optional()
-          .describe('Later entries that may outdate this one.'),
+          .describe('Later entries that may be on the same subject, the likeliest update first.'),
         history: z.array(entrySummary).optional().describe('Its versions, from first to last.'),
         ranking: z
           .object({
@@ -94,8 +94,8 @@ export const searchTool = declareTool({
   description:
     'Find the passages and entries that answer a natural-language question, by meaning and by ' +
     "keyword. Each match's _meta.wire says what wire_navigate would find from it, and its " +
-    '"later" holds newer entries that may outdate the match: read them too. Equal entries ' +
-    'come back once: "duplicates" shows how often something happened, and navigating ' +
+    '"later" holds newer entries that may be on the same subject: judge whether one outdates it. ' +
+    'Equal entries come back once: "duplicates" shows how often something happened, and navigating ' +
     '"instanceId" gives its timeline.',
   effect: 'reads',
   permission: 'viewer',

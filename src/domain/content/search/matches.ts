@@ -28,7 +28,7 @@ export interface GroupHistory extends DuplicateGroup {
 export interface Match extends Scored {
   group?: GroupHistory;
   record?: RecordDetails;
-  /** Later entries on its subject that may outdate it, newest first. */
+  /** Later entries that may be on its subject, its likeliest update first. */
   later?: Preview[];
   /** Its chain, from the first version to the last. */
   history?: Preview[];

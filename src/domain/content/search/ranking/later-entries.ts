@@ -66,8 +66,8 @@ function bestTwo([likeliest, ...others]: Preview[], leading: readonly Contender[
 }
 
 /**
- * For each match, the end of its chain and the likeliest updates, newest first. The matches above
- * it are left out, as the reader has seen them.
+ * For each match, the end of its chain and the likeliest updates, in that order. The matches
+ * above it are left out, as the reader has seen them.
  */
 export function chooseLater(
   matches: readonly Contender[],
@@ -76,12 +76,15 @@ export function chooseLater(
 ): Preview[][] {
   const bestScore = matches[0]?.score || 1;
   const leading = matches.slice(0, weights.leadingMatches);
+  // The first match may have taken this one's place by an edge, which need not be its only update.
+  const displaced = matches.find(({ current }) => current?.id === matches[0]!.entry.id);
   const above = new Set<string | null>();
   return matches.map((match, rank) => {
     above.add(match.entry.duplicate_key);
-    const isGuessedFor = match.score >= weights.minScoreShareForLater * bestScore;
+    const isFirst = rank === 0 || match === displaced;
+    const isGuessedFor = isFirst || match.score >= weights.minScoreShareForLater * bestScore;
     const guesses = isGuessedFor
-      ? onSameSubject(match, { bestScore, isFirst: rank === 0 }, signals, weights)
+      ? onSameSubject(match, { bestScore, isFirst }, signals, weights)
       : [];
     // One for each note or document. A superseded entry gives way to the end of its chain.
     const chosen = new Map<string, Preview>();
@@ -90,6 +93,6 @@ export function chooseLater(
       const wholeId = entry.parent_id ?? entry.id;
       if (!chosen.has(wholeId)) chosen.set(wholeId, entry);
     }
-    return bestTwo([...chosen.values()], leading).sort((a, b) => byTime(b, a));
+    return bestTwo([...chosen.values()], leading);
   });
 }
