@@ -72,9 +72,11 @@ if (results.turns) {
 
 const machine = `${cpus().length} × ${cpus()[0].model}, Node ${process.version}`;
 console.log(`${table(results)}\n`);
-const { hindsight, mem0, txtai } = REQUIREMENTS;
-console.log(
-  JSON.stringify({ machine, peers: { hindsight, mem0, txtai }, results, failures }, null, 2),
-);
+const peers = {
+  hindsight: REQUIREMENTS.hindsight,
+  mem0: REQUIREMENTS.mem0,
+  txtai: REQUIREMENTS.txtai,
+};
+console.log(JSON.stringify({ machine, peers, results, failures }, null, 2));
 if (values.chart) writeFileSync(values.chart, chart(results));
 if (Object.keys(failures).length > 0) process.exitCode = 1;
