@@ -22,7 +22,8 @@ const LAYERS = {
   'src/app': 'server dispatcher local maintenance monitoring dependencies data-folder',
   'src/adapters/models': 'analysis inference store',
   'src/contract': 'agents custom-tools management tools',
-  'src/adapters': 'temporal models search-index bytes database mail outbound http processes',
+  'src/adapters':
+    'sources temporal models search-index bytes database mail outbound http processes',
 };
 
 /** @param {string} parent */
