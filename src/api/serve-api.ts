@@ -40,6 +40,7 @@ export function serveApi(
     offersEphemeral: settings.STOWAGE_EPHEMERAL,
     oauthProviders: createOAuthProviders({
       store,
+      key: dependencies.oauthKey,
       signingSecret: installation.signingSecret,
       log,
       publicUrl: address.publicUrl,
@@ -49,6 +50,7 @@ export function serveApi(
     store,
     bytes,
     installation,
+    secrets: dependencies.secrets,
     scratchFolder,
     limits,
     observer,

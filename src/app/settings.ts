@@ -42,6 +42,8 @@ const environment = z.object({
   STOWAGE_METRICS_HOST: z.string().default('127.0.0.1'),
   STOWAGE_METRICS_PORT: portNumber.optional(),
   STOWAGE_METRICS_TOKEN: z.string().optional(),
+  STOWAGE_SECRET_KEY: z.string().optional(),
+  STOWAGE_SECRET_KEY_FILE: z.string().optional(),
 
   DATABASE_URL: z
     .string()

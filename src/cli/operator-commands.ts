@@ -22,6 +22,14 @@ export function addOperatorCommands(program: Command): void {
     .description('make the data folder hold a backup')
     .option('--replace', 'give up the installation that the data folder holds')
     .action(from(() => import('./commands/maintenance.js'), 'restoreCommand'));
+  const secrets = program.command('secrets').description('manage the key that encrypts secrets');
+  withOutput(secrets.command('rotate'))
+    .description('encrypt all secrets under a new key, also while Stowage runs')
+    .action(from(() => import('./commands/maintenance.js'), 'rotateKeyCommand'));
+  withOutput(secrets.command('reset'))
+    .description('give up the secrets whose key is lost for good, so that Stowage starts again')
+    .option('--yes', 'delete them')
+    .action(from(() => import('./commands/maintenance.js'), 'resetSecretsCommand'));
   withOutput(program.command('doctor'))
     .description(
       'check each component, compare the database with index and files, and say what to do',

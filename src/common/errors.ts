@@ -77,6 +77,7 @@ export const OUTAGES = {
   TEMPORAL_UNAVAILABLE: 'Temporal is unavailable',
   DISK_FULL: "The server's disk is full",
   HOST_UNAVAILABLE: 'The server lacks a resource',
+  SECRET_KEY_UNAVAILABLE: 'The server lacks the key of its secrets',
 } as const;
 
 export type OutageCode = keyof typeof OUTAGES;

@@ -45,9 +45,11 @@ export function newDatabase(server = servers.pgbouncer ?? servers.postgres) {
   return new URL(name, server.settings.DATABASE_URL).href;
 }
 
+export const newKey = () => randomBytes(32).toString('base64');
+
 /** Settings for a new installation on the running servers. */
 export function clusterSettings() {
-  return { ...settings, ...(servers.postgres && { DATABASE_URL: newDatabase() }) };
+  return { ...settings, ...(servers.postgres && { DATABASE_URL: newDatabase(), STOWAGE_SECRET_KEY: newKey() }) };
 }
 
 export function isWholeCluster(env = settings) {

@@ -46,7 +46,6 @@ export interface PluginRequestRow {
 export interface OAuthTables {
   oauth_grants: OAuthGrantRow;
   oauth_state: OAuthStateRow;
-  signing_keys: { purpose: string; private_jwk: string; created_at: number };
   plugin_requests: PluginRequestRow;
   claim_links: { secret_hash: string; container_id: string; expires_at: number };
 }

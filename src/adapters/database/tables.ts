@@ -18,6 +18,15 @@ export interface OrganizationRow {
   created_at: number;
 }
 
+export interface SecretRow {
+  /** Empty for the installation's own. */
+  container_id: string;
+  name: string;
+  /** The key that `value` is encrypted under. Null until the installation has one. */
+  key_id: string | null;
+  value: string;
+}
+
 export interface UserRow {
   id: string;
   /** What the user signs in with. Several users may claim one address, and one can confirm it. */
@@ -245,12 +254,8 @@ export interface JobStepRow {
 
 export interface Tables
   extends AgentTables, LifecycleTables, TeamTables, OAuthTables, AnalysisTables, ObjectTables {
-  installation: {
-    id: string;
-    signing_secret: string;
-    byte_store: string | null;
-    created_at: number;
-  };
+  installation: { id: string; byte_store: string | null; created_at: number };
+  secrets: SecretRow;
   organizations: OrganizationRow;
   users: UserRow;
   memberships: { organization_id: string; user_id: string; role: Role };

@@ -1,5 +1,4 @@
 import type { Provider } from 'oidc-provider';
-import { openSigningKey } from '../../domain/teams/access/signing-keys.js';
 import type { ProviderDependencies } from './provider/create-provider.js';
 import { createMcpClients, type McpClients } from './provider/mcp-clients.js';
 
@@ -11,7 +10,7 @@ export interface OAuthProviders {
 
 /** Many installations use only API keys, so each provider is loaded by its first request. */
 export function createOAuthProviders(
-  dependencies: Omit<ProviderDependencies, 'key' | 'mcpClients'>,
+  dependencies: Omit<ProviderDependencies, 'mcpClients'>,
 ): OAuthProviders {
   const mcpClients = createMcpClients(dependencies.store.db);
 
@@ -21,8 +20,7 @@ export function createOAuthProviders(
     let provider: Promise<Provider> | undefined;
     async function open(): Promise<Provider> {
       try {
-        const key = await openSigningKey(dependencies.store, 'oauth');
-        return (await load())({ ...dependencies, key, mcpClients });
+        return (await load())({ ...dependencies, mcpClients });
       } catch (error) {
         provider = undefined;
         throw error;

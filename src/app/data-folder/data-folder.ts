@@ -14,11 +14,13 @@ import type { OnStop } from '../cleanup.js';
 import { addressOf, type ServerAddress, type Settings } from '../settings.js';
 
 export const INSTALLATION_ID_FILE = 'installation-id';
+export const SECRET_KEY_FILE = 'secret.key';
 
 const NAMES = {
   installation: INSTALLATION_ID_FILE,
   reserve: 'disk-reserve',
   database: 'records.db',
+  secretKey: SECRET_KEY_FILE,
   bytes: 'files',
   index: 'index',
   sql: 'sql',

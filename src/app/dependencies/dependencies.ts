@@ -11,10 +11,13 @@ import type { Models } from '../../adapters/models/models.js';
 import type { SearchIndex } from '../../adapters/search-index/search-index.js';
 import type { Limits } from '../../common/limits.js';
 import type { Store } from '../../domain/core/containers/store.js';
+import type { Secrets } from '../../domain/core/secrets/secrets.js';
+import { openSigningKey, openSigningSecret, type SigningKey } from '../../domain/teams/access/signing-keys.js';
 import type { Callbacks } from '../../domain/teams/agents/callbacks/webhook-delivery.js';
 import type { CreditFloor } from '../../domain/teams/organizations/credits.js';
 import { openIndex } from './open-adapters.js';
 import { openConfiguredLanguageModel, openConfiguredModels } from './open-models.js';
+import { openSecrets } from './open-secrets.js';
 import { openStore, openTrackedBytes } from './open-store.js';
 import { outboundOf } from './outbound.js';
 import { makeDataPrivate } from '../data-folder/private-files.js';
@@ -22,8 +25,11 @@ import { creditFloorOf, limitsOf, type Settings } from '../settings.js';
 
 /** Everything that a server process opens. Each function below `app` is handed only what it uses. */
 export interface Dependencies {
-  installation: Installation;
+  installation: Installation & { signingSecret: string };
   store: Store;
+  secrets: Secrets;
+  /** Signs ID tokens. */
+  oauthKey: SigningKey;
   index: SearchIndex;
   catchUp: CatchUp;
   bytes: ByteStore;
@@ -48,6 +54,8 @@ export async function openDependencies(
 ): Promise<Dependencies> {
   const { store, installation } = await openStore(settings);
   onStop(() => store.close());
+  const secrets = await openSecrets(settings, store);
+  const signingSecret = await openSigningSecret(secrets);
   const bytes = await openTrackedBytes({ store, installation }, settings, onStop);
   makeDataPrivate(settings, log);
   const index = await openIndex(settings, installation.id, onStop);
@@ -62,12 +70,14 @@ export async function openDependencies(
   );
   return {
     store,
-    installation,
+    installation: { ...installation, signingSecret },
+    secrets,
+    oauthKey: await openSigningKey(secrets, 'oauth'),
     mailer,
     callbacks: {
       outbound: outboundOf(settings),
-      callbackKey: await openCallbackKey(store),
-      signingSecret: installation.signingSecret,
+      callbackKey: await openCallbackKey(secrets),
+      signingSecret,
       publicUrl: () => settings.STOWAGE_PUBLIC_URL ?? readServerAddress(settings).publicUrl,
     },
     creditFloor: creditFloorOf(settings),

@@ -21,6 +21,7 @@ import { ORGANIZATION_ENDPOINTS } from '../../contract/management/organizations.
 import { REINDEX_ENDPOINTS } from '../../contract/management/reindexing.js';
 import { TOOL_SWITCH_ENDPOINTS } from '../../contract/management/tool-switches.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
+import type { Secrets } from '../../domain/core/secrets/secrets.js';
 import type { AnyOperation } from '../../tools/operations/operation.js';
 import type { OnStop } from '../cleanup.js';
 import { claimOwnScratchFolder, dataPath } from '../data-folder/data-folder.js';
@@ -77,12 +78,27 @@ const loadAgentRegistry: LoadGroup = async ({ store, settings }) => {
   return registryOperations({ store, outbound: outboundOf(settings) });
 };
 
-const loadAgentKeys: LoadGroup = async ({ store }) => {
+/** Only the commands that use a secret need the key. */
+async function secretsOf({ settings, store }: LocalContext): Promise<Secrets> {
+  return (await import('../dependencies/open-secrets.js')).openSecrets(settings, store);
+}
+
+const loadVerification: LoadGroup = async (context) => {
+  const [{ verificationOperations }, { openSigningSecret }] = await Promise.all([
+    import('../../tools/agents/verification.js'),
+    import('../../domain/teams/access/signing-keys.js'),
+  ]);
+  const signingSecret = await openSigningSecret(await secretsOf(context));
+  return verificationOperations({ ...context, installation: { signingSecret } });
+};
+
+const loadAgentKeys: LoadGroup = async (context) => {
   const [{ agentKeyOperations }, { openCallbackKey }] = await Promise.all([
     import('../../tools/agents/keys.js'),
     import('../../domain/teams/agents/callbacks/callback-tokens.js'),
   ]);
-  return agentKeyOperations({ store, callbackKey: await openCallbackKey(store) });
+  const callbackKey = await openCallbackKey(await secretsOf(context));
+  return agentKeyOperations({ ...context, callbackKey });
 };
 
 /** The first group whose endpoints have the operation serves it. */
@@ -178,11 +194,7 @@ const GROUPS: [endpoints: object, load: LoadGroup][] = [
   [{ getWorkflow: TOOL_ENDPOINTS.getWorkflow }, loadWorkflows],
   [REGISTRY_ENDPOINTS, loadAgentRegistry],
   [AGENT_KEY_ENDPOINTS, loadAgentKeys],
-  [
-    VERIFICATION_ENDPOINTS,
-    async (context) =>
-      (await import('../../tools/agents/verification.js')).verificationOperations(context),
-  ],
+  [VERIFICATION_ENDPOINTS, loadVerification],
 ];
 
 export async function loadOperation(

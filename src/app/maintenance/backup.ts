@@ -7,13 +7,16 @@ import { openFolderByteStore } from '../../adapters/bytes/folder-byte-store.js';
 import type { Database } from '../../adapters/database/database.js';
 import { openSqliteDatabase } from '../../adapters/database/sqlite-database.js';
 import { fsync } from '../../common/disk.js';
+import type { SecretKey } from '../../domain/core/secrets/cipher.js';
 import { withCleanup } from '../cleanup.js';
-import { claimOwnScratchFolder } from '../data-folder/data-folder.js';
+import { readKeyId } from '../../domain/core/secrets/secret-rows.js';
+import { claimOwnScratchFolder, SECRET_KEY_FILE } from '../data-folder/data-folder.js';
+import { openKeySource, readKeyFile, writeKeyFile, type KeySource } from '../data-folder/secret-keys.js';
 import { openStoreWithBytes } from '../dependencies/open-store.js';
 import { readSettings, type Settings } from '../settings.js';
 import { copyFiles, stillRecorded, type FileRoute, type FilesCopy } from './stored-files.js';
 
-/** A backup is a folder of these two. The database gets its name last, once the backup is complete. */
+/** A backup is a folder of these two and the key. The database gets its name last, once the backup is complete. */
 const DATABASE = 'backup.db';
 const FILES = 'files';
 
@@ -33,11 +36,24 @@ async function completeSnapshot(
   return { copied, missing };
 }
 
+/** `missingKeyId` names a key that the backup needs and does not hold. */
+type Backup = FilesCopy & { missingKeyId: string | null };
+
+/** A key that the operator supplies stays out: they keep it apart from the data on purpose. */
+async function copyKey(snapshot: Database, keys: KeySource, folder: string): Promise<string | null> {
+  const id = await readKeyId(snapshot.db);
+  const key = id !== null && !keys.isSupplied && keys.find(id);
+  if (!key) return id;
+  await writeKeyFile(join(folder, SECRET_KEY_FILE), [key]);
+  return null;
+}
+
 /** Copies SQLite's database as it is at one moment, with its files. Writes go on meanwhile. */
 async function copyInstallation(
   { store, bytes, scratchFolder }: { store: Database; bytes: ByteStore; scratchFolder: string },
+  keys: KeySource,
   folder: string,
-): Promise<FilesCopy> {
+): Promise<Backup> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   if ((await readdir(folder)).length > 0) {
     throw new Error(`${folder} is not empty. Give each backup a new folder.`);
@@ -49,12 +65,15 @@ async function copyInstallation(
   for (;;) {
     await sql`vacuum into ${draft}`.execute(store.db);
     const snapshot = openSqliteDatabase(draft);
-    const files = await completeSnapshot(store, snapshot, route).finally(() => snapshot.close());
+    const [missingKeyId, files] = await withCleanup(async (onDone) => {
+      onDone(() => snapshot.close());
+      return [await copyKey(snapshot, keys, folder), await completeSnapshot(store, snapshot, route)] as const;
+    });
     if (files) {
       await fsync(draft, 'r+');
       await rename(draft, join(folder, DATABASE));
       await fsync(folder, 'r');
-      return files;
+      return { ...files, missingKeyId };
     }
     await rm(draft);
   }
@@ -70,20 +89,22 @@ export function readSqliteSettings(): Settings {
 }
 
 /** Backs the installation up into a new folder, also while a server runs. */
-export function backUp(target: string): Promise<FilesCopy & { folder: string }> {
+export function backUp(target: string): Promise<Backup & { folder: string }> {
   return withCleanup(async (onStop) => {
     const settings = readSqliteSettings();
     const { store, bytes } = await openStoreWithBytes(settings, onStop);
     const scratchFolder = claimOwnScratchFolder(settings, onStop);
     const folder = resolve(target);
-    return { ...(await copyInstallation({ store, bytes, scratchFolder }, folder)), folder };
+    const keys = openKeySource(settings);
+    return { ...(await copyInstallation({ store, bytes, scratchFolder }, keys, folder)), folder };
   });
 }
 
-export function openBackup(folder: string): { databasePath: string; bytes: ByteStore } {
+export function openBackup(folder: string): { databasePath: string; bytes: ByteStore; keys: SecretKey[] } {
   const databasePath = join(folder, DATABASE);
   if (!existsSync(databasePath)) {
     throw new Error(`${folder} is no finished backup: it has no ${DATABASE}`);
   }
-  return { databasePath, bytes: openFolderByteStore(join(folder, FILES)) };
+  const keys = readKeyFile(join(folder, SECRET_KEY_FILE));
+  return { databasePath, bytes: openFolderByteStore(join(folder, FILES)), keys };
 }

@@ -11,6 +11,7 @@ import { problem, type Finding } from './findings.js';
 import { checkVectors, tryEmbedder, tryLanguageModel, tryReranker } from './model-checks.js';
 import { checkModelCache } from './model-cache.js';
 import { assertSound, assertWritable } from '../monitoring/database-health.js';
+import { checkSecrets } from './secret-key.js';
 import { checkUnknownFiles } from './unknown-files.js';
 import { faultOf } from '../monitoring/faults.js';
 import { dataPath, readServerAddress } from '../data-folder/data-folder.js';
@@ -84,6 +85,7 @@ async function examine(settings: Settings, repairs: Repairs, onStop: OnStop): Pr
   });
   if (!opened) return findings;
   const { store, installation } = opened;
+  findings.push(await checkSecrets(settings, store));
   const bytes = await checked('bytes', async () => {
     await claimByteStore(store, settings);
     const component = await openBytes(settings, installation.id, onStop);

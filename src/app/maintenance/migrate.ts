@@ -10,6 +10,7 @@ import { createCatchUp } from '../../domain/content/search/indexing/index-sync.j
 import { claimOwnScratchFolder, lockDataFolder } from '../data-folder/data-folder.js';
 import { withCleanup, type OnStop } from '../cleanup.js';
 import { openBytes, openIndex } from '../dependencies/open-adapters.js';
+import { planKeyMove } from './secret-key.js';
 import { openExistingStore, type OpenStore } from '../dependencies/open-store.js';
 import {
   bucketOf,
@@ -77,7 +78,7 @@ async function fillIndex(
  */
 export function migrateInstallation(
   onProgress: (line: string) => void,
-): Promise<FilesCopy & { data: string; tables: TableCopy[] }> {
+): Promise<FilesCopy & { data: string; tables: TableCopy[]; keyFile: string | null }> {
   return withCleanup(async (onStop) => {
     const settings = readSettings();
     const { DATABASE_URL: url, S3_BUCKET: bucket, QDRANT_URL: qdrant } = settings;
@@ -96,6 +97,7 @@ export function migrateInstallation(
     const newDatabase = remembered ? undefined : target;
     const current = newDatabase ? { ...settings, DATABASE_URL: undefined } : settings;
     const source = await openExistingStore(current, onStop);
+    const moveKey = newDatabase && (await planKeyMove(settings, source.store, newDatabase));
     if (newDatabase) await beginMove(source, newDatabase);
 
     onProgress('Copying files…');
@@ -110,11 +112,12 @@ export function migrateInstallation(
       tables.push(copy);
     }
 
+    const keyFile = (await moveKey?.()) ?? null;
     await rememberByteStore(newDatabase ?? source.store, settings);
     if (newDatabase) {
       rememberInstallation(settings, source.installation.id);
       await finishMove(newDatabase);
     }
-    return { ...files, data: settings.STOWAGE_DATA, tables };
+    return { ...files, data: settings.STOWAGE_DATA, tables, keyFile };
   });
 }

@@ -20,6 +20,7 @@ import { createLog } from '../dependencies/log.js';
 import { openBytes, openIndex } from '../dependencies/open-adapters.js';
 import { openSqliteStore } from '../dependencies/open-store.js';
 import { makeDataPrivate } from '../data-folder/private-files.js';
+import { readKeyFile, writeKeyFile } from '../data-folder/secret-keys.js';
 import { rememberByteStore } from '../data-folder/remembered-stores.js';
 
 interface Restored extends FilesCopy {
@@ -68,6 +69,9 @@ export function restoreBackup(source: string, options: { replace?: boolean }): P
     });
 
     await fsync(draft, 'r+');
+    // The folder's own keys stay, since its old database needs them until it is replaced.
+    const keyFile = dataPath(settings, 'secretKey');
+    if (backup.keys.length > 0) await writeKeyFile(keyFile, [...backup.keys, ...readKeyFile(keyFile)]);
     for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
     renameSync(draft, path);
     rmSync(postgres, { force: true });

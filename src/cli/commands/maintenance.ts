@@ -30,9 +30,10 @@ function reportCopy(options: OutputOptions, files: FilesCopy, summary: string, m
 
 export async function backupCommand(target: string, options: OutputOptions): Promise<void> {
   const { backUp } = await import('../../app/maintenance/backup.js');
-  const { folder, ...files } = await backUp(target);
-  const summary = `The database and ${files.copied} files are in ${folder}. Keep it private.`;
-  reportCopy(options, files, summary, { folder });
+  const { folder, missingKeyId, ...files } = await backUp(target);
+  const summary = `The database and ${files.copied} files are in ${folder}. Keep it private.` +
+ (missingKeyId ? ` Its secrets need the key ${missingKeyId}, which is not in it.` : '');
+  reportCopy(options, files, summary, { folder, missingKeyId });
 }
 
 export async function restoreCommand(
@@ -51,9 +52,33 @@ export async function restoreCommand(
 
 export async function migrateCommand(options: OutputOptions): Promise<void> {
   const { migrateInstallation } = await import('../../app/maintenance/migrate.js');
-  const { data, tables, ...files } = await migrateInstallation(console.error);
+  const { data, tables, keyFile, ...files } = await migrateInstallation(console.error);
   const summary =
     'Moved and verified. Start Stowage with these settings. ' +
-    `The old copies in ${data} are no longer read.`;
-  reportCopy(options, files, summary, { tables });
+    `The old copies in ${data} are no longer read.` +
+    (keyFile
+      ? ` The key of the secrets is still only in ${keyFile}: keep it safe, and give it to every process as STOWAGE_SECRET_KEY.`
+      : '');
+  reportCopy(options, files, summary, { tables, keyFile });
+}
+
+export async function rotateKeyCommand(options: OutputOptions): Promise<void> {
+  const { rotateSecretKey } = await import('../../app/maintenance/secret-key.js');
+  print(options, await rotateSecretKey(), ({ keyId, secrets, keyFile }) => {
+    const next = keyFile
+      ? `It is in ${keyFile}. Earlier backups hold their own.`
+      : 'The processes no longer need the old key; earlier backups do.';
+    return `${secrets} secrets are now under the key ${keyId}. ${next}`;
+  });
+}
+
+export async function resetSecretsCommand(options: OutputOptions & { yes?: boolean }): Promise<void> {
+  const { resetSecrets } = await import('../../app/maintenance/secret-key.js');
+  print(
+    options,
+    await resetSecrets(options),
+    ({ discarded }) =>
+      `Gave up ${discarded} secrets. Start Stowage, then give each source its credentials again, ` +
+      'and each webhook its URL and a new secret.',
+  );
 }

@@ -12,7 +12,6 @@ import {
 } from '../../domain/core/containers/containers.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
-import type { Installation } from '../../domain/teams/access/installation.js';
 import type { GateDependencies } from '../gate/gate.js';
 import { callHandler, defineHandler } from '../gate/handler.js';
 import { containerClient } from '../operations/access-rules.js';
@@ -23,7 +22,7 @@ import { CONTAINER_GUARDS, restCall } from './rest.js';
 export interface DownloadDependencies extends GateDependencies {
   store: Store;
   bytes: ByteStore;
-  installation: Pick<Installation, 'signingSecret'>;
+  installation: { signingSecret: string };
 }
 
 type Downloader = Caller | 'link';

@@ -5,7 +5,6 @@ import { filesListTool } from '../../contract/tools/files.js';
 import { signedDownloadUrl } from '../../domain/content/files/file-links.js';
 import { fileNotFound, getVisibleFile, listFiles } from '../../domain/content/files/file-rows.js';
 import type { Store } from '../../domain/core/containers/store.js';
-import type { Installation } from '../../domain/teams/access/installation.js';
 import { defineHandler, type Handler } from '../gate/handler.js';
 import { pageOf } from '../operations/paging.js';
 import { parseFileUri, presentFileResource } from '../presenters/files.js';
@@ -15,7 +14,7 @@ const PAGE_SIZE = 100;
 
 export interface ResourceDependencies {
   store: Store;
-  installation: Pick<Installation, 'signingSecret'>;
+  installation: { signingSecret: string };
   publicUrl: string;
 }
 

@@ -32,6 +32,7 @@ interface Dependencies extends MailDependencies {
   limits: AccessDependencies['limits'] & Pick<Limits, 'dashboardFile'>;
   meter: Pick<Meter, 'floor'>;
   log: Logger;
+  installation: { signingSecret: string };
   isSignUpOpen: boolean;
   offersEphemeral: boolean;
 }

@@ -18,6 +18,7 @@ import { presentContainer } from './present-container.js';
 interface Dependencies {
   store: Store;
   meter: Pick<Meter, 'flush'>;
+  installation: { signingSecret: string };
   publicUrl: string;
   offersEphemeral: boolean;
 }
@@ -25,6 +26,7 @@ interface Dependencies {
 export function onboardingOperations({
   store,
   meter,
+  installation: { signingSecret },
   publicUrl,
   offersEphemeral,
 }: Dependencies): Operations<typeof ONBOARDING_ENDPOINTS> {
@@ -45,7 +47,7 @@ export function onboardingOperations({
       access: anyone,
       rateLimit: 'lenient',
       async handle({ claimToken }) {
-        const container = await getClaimable(db, claimToken);
+        const container = await getClaimable(db, claimToken, signingSecret);
         const expiresAt = isoTime(container.expires_at);
         return { name: container.name, entries: container.entry_count, expiresAt };
       },
@@ -62,7 +64,7 @@ export function onboardingOperations({
         const owner = await requireRole(db, principal, chosen, 'member');
         // Charges the calls so far to the anonymous organization, before the claim deletes it.
         await meter.flush();
-        const id = await claimContainer(store, claimToken, owner, principal.actor);
+        const id = await claimContainer({ store, signingSecret }, claimToken, owner, principal.actor);
         return presentContainer(db, await identifyCaller(db, principal, id), publicUrl);
       },
     }),

@@ -37,6 +37,7 @@ export interface ManagementDependencies {
   limits: Limits;
   publicUrl: string;
   scratchFolder: string;
+  installation: { signingSecret: string };
   isSignUpOpen: boolean;
   /** Whether someone without an account can get a container. */
   offersEphemeral: boolean;

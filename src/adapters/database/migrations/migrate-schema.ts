@@ -21,6 +21,7 @@ import { scopes } from './018-scopes.js';
 import { utcOffsets } from './019-utc-offsets.js';
 import { language } from './020-language.js';
 import { rereadFiles } from './021-reread-files.js';
+import { secrets } from './025-secrets.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -47,6 +48,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '019-utc-offsets': utcOffsets,
   '020-language': language,
   '021-reread-files': rereadFiles,
+  '025-secrets': secrets,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Queryable, Database, Transaction } from '../../../adapters/database/database.js';
 import type { UserRow } from '../../../adapters/database/tables.js';
-import { newSecret, newShortId } from '../../../common/ids.js';
+import { newShortId } from '../../../common/ids.js';
 import type { Owner } from '../../core/containers/containers.js';
 import { createAccountLink } from '../accounts/account-links.js';
 import {
@@ -13,7 +13,6 @@ import { createUser } from '../accounts/users.js';
 
 export interface Installation {
   id: string;
-  signingSecret: string;
 }
 
 /** Reads the installation's identity, and makes it with its operator on first use. */
@@ -25,17 +24,12 @@ export function openInstallation(database: Database): Promise<Installation> {
     }
     let row = await db.selectFrom('installation').selectAll().executeTakeFirst();
     if (!row) {
-      row = {
-        id: newShortId('stowage'),
-        signing_secret: newSecret(),
-        byte_store: null,
-        created_at: Date.now(),
-      };
+      row = { id: newShortId('stowage'), byte_store: null, created_at: Date.now() };
       await transaction.insertMany('installation', [row]);
       await createUser(transaction, { name: 'Operator', isOperator: true });
       await findOperator(transaction);
     }
-    return { id: row.id, signingSecret: row.signing_secret };
+    return { id: row.id };
   });
 }
 

@@ -15,8 +15,8 @@ import { containerOfInstallClaim } from '../agents/installs/install-claims.js';
 import { deleteAnonymousOwner } from '../membership/delete-organization.js';
 import { assertBelowContainerLimit } from '../organizations/container-limit.js';
 
-export async function getClaimable(db: Queryable, token: string): Promise<ContainerRow> {
-  const id = (await containerOfInstallClaim(db, token)) ?? (await containerOfClaimLink(db, token));
+export async function getClaimable(db: Queryable, token: string, signingSecret: string): Promise<ContainerRow> {
+  const id = (await containerOfInstallClaim(db, token, signingSecret)) ?? (await containerOfClaimLink(db, token));
   return db
     .selectFrom('containers')
     .selectAll()
@@ -32,15 +32,15 @@ export async function getClaimable(db: Queryable, token: string): Promise<Contai
  * same.
  */
 export async function claimContainer(
-  store: Store,
+  { store, signingSecret }: { store: Store; signingSecret: string },
   token: string,
   to: Owner,
   actor: Actor,
 ): Promise<string> {
-  const { id } = await getClaimable(store.db, token);
+  const { id } = await getClaimable(store.db, token, signingSecret);
   return changeContainer(store, id, async (change) => {
     // Again under the lock: someone else may have been first.
-    const before = await getClaimable(change.db, token);
+    const before = await getClaimable(change.db, token, signingSecret);
     await assertBelowContainerLimit(change, to.organizationId);
     setOwner(change, to);
     setExpiresAt(change, null);

@@ -51,6 +51,7 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   analysis_states: 'own',
   container_managers: 'own',
 
+  secrets: 'own',
   tombstones: 'own',
   idempotency_keys: 'own',
   archives: 'own',

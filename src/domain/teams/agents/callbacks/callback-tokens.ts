@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { SignJWT, type JWTPayload } from 'jose';
 import { openSigningKey, type SigningKey } from '../../access/signing-keys.js';
-import type { Database } from '../../../../adapters/database/database.js';
+import type { Secrets } from '../../../core/secrets/secrets.js';
 import { sha256 } from '../../../../common/ids.js';
 import { SECOND } from '../../../../common/time.js';
 
 const LIFETIME_S = 60;
 
 /** Opens the key that signs actions and webhooks. It is used for nothing else. */
-export function openCallbackKey(database: Database): Promise<SigningKey> {
-  return openSigningKey(database, 'agent callbacks');
+export function openCallbackKey(secrets: Secrets): Promise<SigningKey> {
+  return openSigningKey(secrets, 'agent callbacks');
 }
 
 interface Callback {

@@ -10,14 +10,14 @@ export function installClaimToken(signingSecret: string, installId: string): str
 export async function containerOfInstallClaim(
   db: Queryable,
   token: string,
+  signingSecret: string,
 ): Promise<string | undefined> {
   const id = /^(ins_\w+)\./.exec(token)?.[1];
-  if (!id) return undefined;
+  if (!id || sha256(token) !== sha256(installClaimToken(signingSecret, id))) return undefined;
   const found = await db
-    .selectFrom(['agent_installs as i', 'installation'])
-    .select(['i.container_id', 'signing_secret'])
-    .where((where) => where.and({ 'i.id': id, end_reason: null }))
+    .selectFrom('agent_installs')
+    .select('container_id')
+    .where((where) => where.and({ id, end_reason: null }))
     .executeTakeFirst();
-  const isGenuine = found && sha256(token) === sha256(installClaimToken(found.signing_secret, id));
-  return isGenuine ? found.container_id : undefined;
+  return found?.container_id;
 }
