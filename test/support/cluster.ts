@@ -49,7 +49,10 @@ export const newKey = () => randomBytes(32).toString('base64');
 
 /** Settings for a new installation on the running servers. */
 export function clusterSettings() {
-  return { ...settings, ...(servers.postgres && { DATABASE_URL: newDatabase(), STOWAGE_SECRET_KEY: newKey() }) };
+  return {
+    ...settings,
+    ...(servers.postgres && { DATABASE_URL: newDatabase(), STOWAGE_SECRET_KEY: newKey() }),
+  };
 }
 
 export function isWholeCluster(env = settings) {

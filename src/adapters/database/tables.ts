@@ -2,6 +2,7 @@
 import type { JobType } from '../../contract/jobs.js';
 import type { AgentTables } from './agent-tables.js';
 import type { AnalysisTables } from './analysis-tables.js';
+import type { EventTables } from './event-tables.js';
 import type { LifecycleTables } from './lifecycle-tables.js';
 import type { OAuthTables } from './oauth-tables.js';
 import type { ObjectTables } from './object-tables.js';
@@ -253,7 +254,14 @@ export interface JobStepRow {
 }
 
 export interface Tables
-  extends AgentTables, LifecycleTables, TeamTables, OAuthTables, AnalysisTables, ObjectTables {
+  extends
+    AgentTables,
+    EventTables,
+    LifecycleTables,
+    TeamTables,
+    OAuthTables,
+    AnalysisTables,
+    ObjectTables {
   installation: { id: string; byte_store: string | null; created_at: number };
   secrets: SecretRow;
   organizations: OrganizationRow;

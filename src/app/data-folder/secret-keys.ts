@@ -61,7 +61,12 @@ export function openKeySource(settings: Settings): KeySource {
     throw new Error(`${what} is missing or holds no key`);
   }
   // Looks again for a key that it does not know, which a rotation may have put in the file.
-  return { name, isSupplied, list, find: (id) => seen.get(id) ?? list().find((key) => key.id === id) };
+  return {
+    name,
+    isSupplied,
+    list,
+    find: (id) => seen.get(id) ?? list().find((key) => key.id === id),
+  };
 }
 
 /** Says why the secrets under this key cannot be read, and what to do. */

@@ -12,7 +12,11 @@ import type { SearchIndex } from '../../adapters/search-index/search-index.js';
 import type { Limits } from '../../common/limits.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import type { Secrets } from '../../domain/core/secrets/secrets.js';
-import { openSigningKey, openSigningSecret, type SigningKey } from '../../domain/teams/access/signing-keys.js';
+import {
+  openSigningKey,
+  openSigningSecret,
+  type SigningKey,
+} from '../../domain/teams/access/signing-keys.js';
 import type { Callbacks } from '../../domain/teams/agents/callbacks/webhook-delivery.js';
 import type { CreditFloor } from '../../domain/teams/organizations/credits.js';
 import { openIndex } from './open-adapters.js';

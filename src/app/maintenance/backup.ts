@@ -11,7 +11,12 @@ import type { SecretKey } from '../../domain/core/secrets/cipher.js';
 import { withCleanup } from '../cleanup.js';
 import { readKeyId } from '../../domain/core/secrets/secret-rows.js';
 import { claimOwnScratchFolder, SECRET_KEY_FILE } from '../data-folder/data-folder.js';
-import { openKeySource, readKeyFile, writeKeyFile, type KeySource } from '../data-folder/secret-keys.js';
+import {
+  openKeySource,
+  readKeyFile,
+  writeKeyFile,
+  type KeySource,
+} from '../data-folder/secret-keys.js';
 import { openStoreWithBytes } from '../dependencies/open-store.js';
 import { readSettings, type Settings } from '../settings.js';
 import { copyFiles, stillRecorded, type FileRoute, type FilesCopy } from './stored-files.js';
@@ -40,7 +45,11 @@ async function completeSnapshot(
 type Backup = FilesCopy & { missingKeyId: string | null };
 
 /** A key that the operator supplies stays out: they keep it apart from the data on purpose. */
-async function copyKey(snapshot: Database, keys: KeySource, folder: string): Promise<string | null> {
+async function copyKey(
+  snapshot: Database,
+  keys: KeySource,
+  folder: string,
+): Promise<string | null> {
   const id = await readKeyId(snapshot.db);
   const key = id !== null && !keys.isSupplied && keys.find(id);
   if (!key) return id;
@@ -67,7 +76,10 @@ async function copyInstallation(
     const snapshot = openSqliteDatabase(draft);
     const [missingKeyId, files] = await withCleanup(async (onDone) => {
       onDone(() => snapshot.close());
-      return [await copyKey(snapshot, keys, folder), await completeSnapshot(store, snapshot, route)] as const;
+      return [
+        await copyKey(snapshot, keys, folder),
+        await completeSnapshot(store, snapshot, route),
+      ] as const;
     });
     if (files) {
       await fsync(draft, 'r+');
@@ -100,7 +112,11 @@ export function backUp(target: string): Promise<Backup & { folder: string }> {
   });
 }
 
-export function openBackup(folder: string): { databasePath: string; bytes: ByteStore; keys: SecretKey[] } {
+export function openBackup(folder: string): {
+  databasePath: string;
+  bytes: ByteStore;
+  keys: SecretKey[];
+} {
   const databasePath = join(folder, DATABASE);
   if (!existsSync(databasePath)) {
     throw new Error(`${folder} is no finished backup: it has no ${DATABASE}`);

@@ -128,7 +128,8 @@ export async function checkSecrets(settings: Settings, database: Database): Prom
   try {
     const [keys, id] = [openKeySource(settings), await readKeyId(database.db)];
     if (id === null) {
-      const remedy = keys.isSupplied || database.kind === 'sqlite' ? 'Start Stowage.' : SUPPLY_A_KEY;
+      const remedy =
+        keys.isSupplied || database.kind === 'sqlite' ? 'Start Stowage.' : SUPPLY_A_KEY;
       const message = 'The signing keys are not encrypted, and credentials are refused';
       return note(subject, message, remedy);
     }

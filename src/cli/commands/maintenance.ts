@@ -31,8 +31,9 @@ function reportCopy(options: OutputOptions, files: FilesCopy, summary: string, m
 export async function backupCommand(target: string, options: OutputOptions): Promise<void> {
   const { backUp } = await import('../../app/maintenance/backup.js');
   const { folder, missingKeyId, ...files } = await backUp(target);
-  const summary = `The database and ${files.copied} files are in ${folder}. Keep it private.` +
- (missingKeyId ? ` Its secrets need the key ${missingKeyId}, which is not in it.` : '');
+  const summary =
+    `The database and ${files.copied} files are in ${folder}. Keep it private.` +
+    (missingKeyId ? ` Its secrets need the key ${missingKeyId}, which is not in it.` : '');
   reportCopy(options, files, summary, { folder, missingKeyId });
 }
 
@@ -72,7 +73,9 @@ export async function rotateKeyCommand(options: OutputOptions): Promise<void> {
   });
 }
 
-export async function resetSecretsCommand(options: OutputOptions & { yes?: boolean }): Promise<void> {
+export async function resetSecretsCommand(
+  options: OutputOptions & { yes?: boolean },
+): Promise<void> {
   const { resetSecrets } = await import('../../app/maintenance/secret-key.js');
   print(
     options,

@@ -64,7 +64,12 @@ export function onboardingOperations({
         const owner = await requireRole(db, principal, chosen, 'member');
         // Charges the calls so far to the anonymous organization, before the claim deletes it.
         await meter.flush();
-        const id = await claimContainer({ store, signingSecret }, claimToken, owner, principal.actor);
+        const id = await claimContainer(
+          { store, signingSecret },
+          claimToken,
+          owner,
+          principal.actor,
+        );
         return presentContainer(db, await identifyCaller(db, principal, id), publicUrl);
       },
     }),

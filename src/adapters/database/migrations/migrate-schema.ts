@@ -22,6 +22,7 @@ import { utcOffsets } from './019-utc-offsets.js';
 import { language } from './020-language.js';
 import { rereadFiles } from './021-reread-files.js';
 import { secrets } from './025-secrets.js';
+import { events } from './026-events.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -49,6 +50,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '020-language': language,
   '021-reread-files': rereadFiles,
   '025-secrets': secrets,
+  '026-events': events,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

@@ -8,6 +8,7 @@ import { createBulkPacing, type BulkPacing } from './bulk-pacing.js';
 export type StoreEvents = EventEmitter<{
   jobReleased: [JobRow];
   jobEnded: [JobRow];
+  eventEmitted: [containerId: string];
   contentDeleted: [containerId: string];
 }>;
 

@@ -3,6 +3,7 @@ import type { JobRow, JobState, Tables } from '../../../adapters/database/tables
 import { newOrderedId } from '../../../common/ids.js';
 import { changeContainer, type Change } from '../containers/change.js';
 import { addToBacklog } from '../containers/updates.js';
+import { emitEvent } from '../events/event-log.js';
 import { recordEvent, SYSTEM } from '../feed/feed.js';
 import type { JobType } from '../../../contract/jobs.js';
 import { SECOND } from '../../../common/time.js';
@@ -168,6 +169,26 @@ async function scopeOfFile({ db }: Change, job: JobRow): Promise<string | undefi
   return file?.scope;
 }
 
+/** A job that failed without a cause of its own has entries that the model refused. */
+function emitEnd(
+  change: Change,
+  job: JobRow,
+  status: 'completed' | 'failed' | 'cancelled',
+  failure: Failure | null,
+): Promise<void> {
+  const isCompleted = status === 'completed';
+  return emitEvent(change, {
+    type: isCompleted ? 'workflow.completed' : 'workflow.failed',
+    data: {
+      workflowId: job.id,
+      workflowType: job.type,
+      fileId: job.file_id,
+      status,
+      errorCode: isCompleted ? null : (failure?.code ?? 'MODEL_REFUSED'),
+    },
+  });
+}
+
 export async function closeJob(
   change: Change,
   job: JobRow,
@@ -197,6 +218,8 @@ export async function closeJob(
       summary: state,
     });
   }
+  // A timer that is cleared before it is due has done nothing to tell of.
+  if ((job.due_at ?? 0) <= now) await emitEnd(change, job, state, failure);
   addToBacklog(change, -job.size);
   change.afterCommit((events) => events.emit('jobEnded', job));
   await releaseWaitingJobs(change, job.type);

@@ -15,8 +15,14 @@ import { containerOfInstallClaim } from '../agents/installs/install-claims.js';
 import { deleteAnonymousOwner } from '../membership/delete-organization.js';
 import { assertBelowContainerLimit } from '../organizations/container-limit.js';
 
-export async function getClaimable(db: Queryable, token: string, signingSecret: string): Promise<ContainerRow> {
-  const id = (await containerOfInstallClaim(db, token, signingSecret)) ?? (await containerOfClaimLink(db, token));
+export async function getClaimable(
+  db: Queryable,
+  token: string,
+  signingSecret: string,
+): Promise<ContainerRow> {
+  const id =
+    (await containerOfInstallClaim(db, token, signingSecret)) ??
+    (await containerOfClaimLink(db, token));
   return db
     .selectFrom('containers')
     .selectAll()

@@ -52,6 +52,7 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   container_managers: 'own',
 
   secrets: 'own',
+  events: 'own',
   tombstones: 'own',
   idempotency_keys: 'own',
   archives: 'own',

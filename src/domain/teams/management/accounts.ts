@@ -52,10 +52,15 @@ export async function assertMaySignUp(
     invitationToken,
     claimToken,
   }: { email: string; invitationToken?: string; claimToken?: string },
-  policy: { isSignUpOpen: boolean; offersEphemeral: boolean; installation: { signingSecret: string } },
+  policy: {
+    isSignUpOpen: boolean;
+    offersEphemeral: boolean;
+    installation: { signingSecret: string };
+  },
 ): Promise<void> {
   if (invitationToken) assertInvited(await getInvitation(db, invitationToken), email);
-  else if (claimToken && policy.offersEphemeral) await getClaimable(db, claimToken, policy.installation.signingSecret);
+  else if (claimToken && policy.offersEphemeral)
+    await getClaimable(db, claimToken, policy.installation.signingSecret);
   else if (!policy.isSignUpOpen) throw new StowageError('FORBIDDEN', 'Sign-up is by invitation');
 }
 
