@@ -45,13 +45,10 @@ describe('compact results', () => {
     });
     const [score, ...lines] = content[0].text.split('\n');
     assert.match(score, /^bestScore=[\d.]+$/);
-    assert.deepEqual(lines.slice(0, 2), [
-      `${ids[0]} 2025-03-01 source=chat:1`,
-      '> The launch is on the 12th.',
-    ]);
+    assert.equal(lines[0], `${ids[0]} 2025-03-01 source=chat:1 > The launch is on the 12th.`);
     assert.match(
-      lines[2],
-      /^\S+ 2025-03-02 source=\S+ tags=\["home"\] properties={"room":"hall"}$/,
+      lines[1],
+      /^\S+ 2025-03-02 source=\S+ tags=\["home"\] properties={"room":"hall"} > /,
     );
     assert.equal(structuredContent.text, content[0].text);
     for (const [name, args] of [
@@ -61,7 +58,7 @@ describe('compact results', () => {
       ['wire_navigate', { entryId: ids[0] }],
     ]) {
       const { text } = (await call(name, args)).content[0];
-      assert.ok(text.includes(`${ids[0]} 2025-03-01 source=chat:1\n> The launch is on`), text);
+      assert.ok(text.includes(`${ids[0]} 2025-03-01 source=chat:1 > The launch is on`), text);
       assert.doesNotMatch(text, /ignoredArguments/);
     }
     const wrong = await client.callTool({
@@ -144,20 +141,19 @@ describe('compact results', () => {
     const id = stored.split(' ')[1];
     assert.equal((await own.entry(id)).content, update.content);
     assert.deepEqual(similar.slice(1), [
-      `${old} 2025-03-01`,
-      '> The product launch is on the 12th of May.',
+      `${old} 2025-03-01 > The product launch is on the 12th of May.`,
     ]);
     await own.settled();
     const query = 'Is the product launch on the 12th of May?';
     const alone = await compact(own, 'search', { query, limit: 1 });
-    assert.ok(alone.endsWith(`later ${id} 2025-03-09\n> ${update.content}`), alone);
+    assert.ok(alone.endsWith(`later ${id} 2025-03-09 > ${update.content}`), alone);
     const both = await compact(own, 'search', { query });
     assert.match(both, /^later #1$/m);
     assert.equal(both.split(id).length, 2);
     await own.tool('write', { id, update: true, supersedes: [old] });
     await own.settled();
     const chain = await compact(own, 'search', { query, limit: 1, history: true });
-    assert.ok(chain.includes(`history ${old} 2025-03-01\n> The product launch is on`), chain);
+    assert.ok(chain.includes(`history ${old} 2025-03-01 > The product launch is on`), chain);
   });
 });
 

@@ -48,9 +48,11 @@ export function entryLines(entries: ShownEntry[]): string[] {
     const scope = entry.scope === shared.scope ? undefined : entry.scope;
     const day = entry.time === undefined ? undefined : dayOf(entry.time);
     const head = [relation, numbers.get(entry.id), entry.id, day].filter(Boolean);
+    const line = [...head, ...facts({ source, scope, ...entry.facts })].join(' ');
+    const text = quote(entry.content);
     return [
-      [...head, ...facts({ source, scope, ...entry.facts })].join(' '),
-      quote(entry.content),
+      // Several lines begin below each other, so that a table or a list keeps its shape.
+      ...(text.includes('\n') ? [line, text] : [`${line} ${text}`]),
       ...(entry.related ?? []).flatMap(([name, other]) => {
         if (shown.has(other.id)) return `${name} ${numbers.get(other.id)}`;
         shown.add(other.id);

@@ -19,6 +19,9 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
   const { fileName, sectionHeader, chunkIndex, totalChunks, tags } = provenance;
   const successor = all.findIndex((other) => other.id === supersededBy);
   const isListed = later?.some((other) => other.id === supersededBy);
+  // Below the first match, pointing at another match tells little that their dates do not.
+  const isWorthShowing = (other: { id: string }): boolean =>
+    match === all[0] || all.every((each) => each.id !== other.id);
   return {
     id,
     time: provenance.occurredAt ?? provenance.ingestedAt,
@@ -40,7 +43,7 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
     },
     related: [
       ...(successor < 0 ? [] : [['supersededBy', { id: supersededBy!, content: '' }] as const]),
-      ...(later ?? []).flatMap((other) => {
+      ...(later ?? []).filter(isWorthShowing).flatMap((other) => {
         if (other.id !== supersededBy) return related('later', [other]);
         return successor < 0 ? related('supersededBy', [other]) : [];
       }),

@@ -93,6 +93,8 @@ export function chooseLater(
       const wholeId = entry.parent_id ?? entry.id;
       if (!chosen.has(wholeId)) chosen.set(wholeId, entry);
     }
-    return bestTwo([...chosen.values()], leading);
+    const best = bestTwo([...chosen.values()], leading);
+    // A second guess is seldom right, so it is spent only on the match that will be believed.
+    return isFirst || match.current ? best : best.slice(0, 1);
   });
 }

@@ -159,7 +159,7 @@ const DEFAULTS = {
   /** How many entries near the first match, and not before it, are added to those. */
   laterNeighbours: 8,
   /** A match with less than this share of the best score is given only the end of its chain. */
-  minScoreShareForLater: 0.3,
+  minScoreShareForLater: 0.5,
   /** The weight of an entry's share of the best score, against 1 for its similarity to the match. */
   laterRelevanceWeight: 0.5,
   /** The weight of the share of the first match's terms that an entry repeats. */
