@@ -299,7 +299,7 @@ describe('scopes', () => {
       name: 'wire_search',
       arguments: { query: 'soup', format: 'compact' },
     });
-    assert.match(content[0].text, /scope=ana\n> Good soup\.$/);
+    assert.match(content[0].text, /scope=ana > Good soup\.$/);
     const client = await container.mcp();
     const { structuredContent } = await client.callTool({ name: 'wire_explore', arguments: ANA });
     assert.deepEqual(idsOf(structuredContent.entries), [body.data.entryId]);
