@@ -23,7 +23,7 @@ const LAYERS = {
   'src/adapters/models': 'analysis inference store',
   'src/contract': 'agents custom-tools management tools',
   'src/adapters':
-    'sources temporal models search-index bytes database mail outbound http processes',
+    'sources folders temporal models search-index bytes database mail outbound http processes',
 };
 
 /** @param {string} parent */

@@ -280,6 +280,16 @@ export interface Tables
   embeddings: EmbeddingRow;
   search_states: SearchStateRow;
   files: FileRow;
+  prefix_claims: {
+    container_id: string;
+    scope: string;
+    /** Empty, or ending in `/`. */
+    prefix: string;
+    /** Stands for a folder or a source. It is the `stored_by` of the files that its sync stored. */
+    owner: string;
+    /** Names the owner to whoever is refused. */
+    label: string;
+  };
   jobs: JobRow;
   job_entries: { container_id: string; job_id: string; entry_id: string };
   /** The scopes that a job works for. `entry_id` is empty where it concerns no single entry. */

@@ -28,6 +28,7 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   duplicate_groups: ['duplicate_key'],
   embeddings: ['entry_revision', 'generation'],
   files: ['id'],
+  prefix_claims: ['scope', 'prefix'],
   objects: ['id'],
   profiles: ['object_id', 'source', 'composite_id'],
   object_changes: ['object_id', 'revision'],

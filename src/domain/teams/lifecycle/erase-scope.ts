@@ -11,6 +11,7 @@ import {
   isBeingIngested,
   updateFile,
 } from '../../content/files/file-rows.js';
+import { deleteClaimsOfScope } from '../../content/files/prefix-claims.js';
 import { profilesInScope } from '../../content/objects/profiles.js';
 import { withdrawDeclaration } from '../../content/writes/declarations.js';
 import { REMOVALS_PER_COMMIT, removeEntries } from '../../content/writes/entry-changes.js';
@@ -118,6 +119,7 @@ async function advance(
     .execute();
   if (files.length === 0) {
     await deleteEndedKeys(change, scope);
+    await deleteClaimsOfScope(change, scope);
     await updateJob(change, job, { subject_id: null });
     change.afterCommit((events) => events.emit('contentDeleted', container.id));
   }
