@@ -21,6 +21,19 @@ import { ServerProcess, type ServerDefinition } from './server-process.js';
 
 const HOST = '127.0.0.1';
 
+/** Each finds a server's program, and installs it if it is missing. */
+const PROGRAMS = {
+  postgres: () => findOrInstall('postgres', 'postgresql'),
+  pgbouncer: () => findOrInstallFromDebian('pgbouncer'),
+  s3: () => findOrInstall('weed', 'seaweedfs'),
+  temporal: () =>
+    findTemporalBinary(CACHE, {
+      onInstall: () => console.error(`Installing Temporal into ${CACHE}…`),
+      onDownload: () => undefined,
+    }),
+  qdrant: () => findOnPath('qdrant'),
+};
+
 /** Below the ports of outgoing connections, one of which could take it before its server does. */
 export function freePort(): Promise<number> {
   return getPort({ host: HOST, port: portNumbers(randomInt(10_000, 30_000), 32_000) });
@@ -47,7 +60,7 @@ function handToNobody(folder: string, file: string): void {
 async function postgres(
   folder: string,
 ): Promise<ServerProcess & { createDatabase(name: string): void }> {
-  const command = findOrInstall('postgres', 'postgresql');
+  const command = PROGRAMS.postgres();
   const [port, password, data] = [await freePort(), secretIn(folder), join(folder, 'data')];
   const options = { cwd: folder, env: { PGPASSWORD: password }, ...(IS_ROOT && NOBODY) };
   const run = (program: string, ...parameters: string[]): unknown =>
@@ -92,7 +105,7 @@ async function pgbouncer(folder: string, behind: ServerProcess): Promise<ServerP
   writeFileSync(join(folder, 'users'), `"${url.username}" "${url.password}"\n`, { mode: 0o600 });
   handToNobody(folder, 'users');
   return launch(folder, {
-    command: findOrInstallFromDebian('pgbouncer'),
+    command: PROGRAMS.pgbouncer(),
     parameters: ['pgbouncer.ini'],
     options: { cwd: folder, ...(IS_ROOT && NOBODY) },
     settings: { DATABASE_URL: url.href },
@@ -119,7 +132,7 @@ async function s3(folder: string): Promise<ServerProcess> {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const client = new S3Client({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
   return launch(folder, {
-    command: findOrInstall('weed', 'seaweedfs'),
+    command: PROGRAMS.s3(),
     parameters: [
       ['-logtostderr', 'server', '-s3', '-dir=.', `-ip=${HOST}`, `-ip.bind=${HOST}`, ...ports],
       ['-master.telemetry=false', '-master.peers=none', '-master.volumeSizeLimitMB=1024'],
@@ -142,10 +155,7 @@ async function s3(folder: string): Promise<ServerProcess> {
 }
 
 async function temporal(folder: string): Promise<ServerProcess> {
-  const { path, serverVersion } = await findTemporalBinary(CACHE, {
-    onInstall: () => console.error(`Installing Temporal into ${CACHE}…`),
-    onDownload: () => undefined,
-  });
+  const { path, serverVersion } = await PROGRAMS.temporal();
   const port = await freePort();
   const [address, namespace] = [`${HOST}:${port}`, 'stowage'];
   return launch(folder, {
@@ -167,7 +177,7 @@ async function temporal(folder: string): Promise<ServerProcess> {
 
 /** Undefined without a `qdrant` on PATH: conda-forge and Debian have no build of the server. */
 async function qdrant(folder: string): Promise<ServerProcess | undefined> {
-  const command = findOnPath('qdrant');
+  const command = PROGRAMS.qdrant();
   if (!command) return undefined;
   const port = await freePort();
   const url = `http://${HOST}:${port}`;
@@ -194,6 +204,11 @@ const STARTERS = { postgres, s3, temporal, qdrant };
 export type ServerName = keyof typeof STARTERS | 'pgbouncer';
 
 export const SERVER_NAMES = [...Object.keys(STARTERS), 'pgbouncer'] as ServerName[];
+
+/** For a caller whose processes will each start servers, and must not install them at once. */
+export async function installServers(): Promise<void> {
+  for (const name of SERVER_NAMES) await PROGRAMS[name]();
+}
 
 /** Each keeps its data and its log in a folder of its own. They end with this process. */
 export async function startServers(

@@ -6,17 +6,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const { TEST_SERVERS: wanted, QDRANT_URL, QDRANT_API_KEY } = process.env;
-let folder;
 
 async function start() {
   const { SERVER_NAMES, startServers } = await import('../../infra/local-servers.js');
   const names = wanted === 'all' ? SERVER_NAMES : wanted.split(',');
-  folder = mkdtempSync(join(tmpdir(), 'stowage-servers-'));
+  const folder = mkdtempSync(join(tmpdir(), 'stowage-servers-'));
   const isGiven = (name) => name === 'qdrant' && QDRANT_URL;
   const started = await startServers(
     folder,
     names.filter((name) => !isGiven(name)),
   );
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   const given = names.some(isGiven) ? { QDRANT_URL, QDRANT_API_KEY } : {};
   const all = Object.assign(given, ...Object.values(started).map((server) => server.settings));
   // Where the index's contract suite looks for a server.
@@ -61,5 +61,4 @@ export function isWholeCluster(env = settings) {
 
 export async function stopServers() {
   await Promise.all(Object.values(servers).map((server) => server.stop()));
-  if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
