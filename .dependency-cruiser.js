@@ -17,7 +17,8 @@ const LAYERS = {
   'src/domain/content': 'ingestion connectors writes analysis search files sql objects extraction',
   'src/domain/content/search': 'records fields retrieval ranking indexing text',
   'src/domain/core': 'jobs entries feed events secrets containers',
-  'src/domain/content/extraction': 'process bundles mail records tables pdf word documents model',
+  'src/domain/content/extraction':
+    'process bundles mail records tables ocr speech recognition pdf word documents model',
   'src/domain/content/extraction/pdf': 'tables layout drawing',
   'src/app': 'server dispatcher local maintenance monitoring dependencies data-folder',
   'src/adapters/models': 'analysis inference store',

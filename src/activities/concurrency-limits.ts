@@ -2,22 +2,32 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { FairBudget } from '../common/fair-budget.js';
 import { MEGABYTE } from '../common/limits.js';
+import { SECOND } from '../common/time.js';
 import { getContainer } from '../domain/core/containers/containers.js';
-import { MAX_MEMORY_MEGABYTES } from '../domain/content/extraction/limits.js';
+import { MAX_ENGINE_MEGABYTES, MAX_MEMORY_MEGABYTES } from '../domain/content/extraction/limits.js';
 import type { Queryable } from '../adapters/database/database.js';
 import type { JobRow } from '../adapters/database/tables.js';
 import type { StepWork } from './run-step.js';
 import { createSlotQueue, type AcquireSlot } from './slot-queue.js';
 
-const READERS_SHARE_OF_MEMORY = 1 / 4;
+/** Readers may take this much of the memory, and so may each engine. */
+const SHARE_OF_MEMORY = 1 / 4;
+
+function fittingProcesses(megabytes: number): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return Math.floor((memory * SHARE_OF_MEMORY) / (megabytes * MEGABYTE));
+}
 
 /** How many files are read at once: one for each core, as far as memory allows, from 2 to 4. */
 function readerCount(): number {
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const fitting = Math.floor(
-    (memory * READERS_SHARE_OF_MEMORY) / (MAX_MEMORY_MEGABYTES * MEGABYTE),
-  );
-  return Math.max(2, Math.min(4, availableParallelism(), fitting));
+  return Math.max(2, Math.min(4, availableParallelism(), fittingProcesses(MAX_MEMORY_MEGABYTES)));
+}
+
+/** One process for every two cores, as far as memory allows. A range is short, so an owner may take all. */
+function slotsOfEngine(): AcquireSlot {
+  const cores = Math.floor(availableParallelism() / 2);
+  const count = Math.max(1, Math.min(8, cores, fittingProcesses(MAX_ENGINE_MEGABYTES)));
+  return createSlotQueue(new FairBudget(count), { wait: 10 * SECOND });
 }
 
 /** A queue in which no owner can take the last slot. */
@@ -28,12 +38,15 @@ function sharedSlots(total: number): AcquireSlot {
 const readers = sharedSlots(readerCount());
 const transfers = sharedSlots(3);
 
+/** For a range. Containers take turns. */
+export const engineSlots = { ocr: slotsOfEngine(), speech: slotsOfEngine() };
+
 /** Without a slot the step returns unfinished, and its workflow calls it again. */
-function withSlot(
+function withSlot<Details>(
   slots: AcquireSlot,
   ownerOf: (job: JobRow) => Promise<string>,
-  work: StepWork,
-): StepWork {
+  work: StepWork<Details>,
+): StepWork<Details> {
   return async (job, options) => {
     const release = await slots(await ownerOf(job), job.id, options.signal);
     return release ? work(job, options).finally(release) : { isFinished: false };
@@ -41,7 +54,7 @@ function withSlot(
 }
 
 /** For the step that reads a file. Containers take turns. */
-export function withReaderSlot(work: StepWork): StepWork {
+export function withReaderSlot<Details>(work: StepWork<Details>): StepWork<Details> {
   return withSlot(readers, async (job) => job.container_id, work);
 }
 

@@ -1,14 +1,11 @@
-import type { ByteStore } from '../adapters/bytes/byte-store.js';
-import type { Limits } from '../common/limits.js';
 import { removeFileBytes, removeObsoleteEntries } from '../domain/content/ingestion/delete-file.js';
-import { storeFileEntries } from '../domain/content/ingestion/ingest-file.js';
+import type { IngestDependencies } from '../domain/content/ingestion/ingest-file.js';
+import { readOrPlanRanges } from '../domain/content/ingestion/read-or-plan.js';
 import type { FileActivities } from '../workflows/steps/activity-types.js';
 import { withReaderSlot } from './concurrency-limits.js';
 import { runStep, toCompletion, type StepClients } from './run-step.js';
 
-export function createFileActivities(
-  clients: StepClients & { bytes: ByteStore; limits: Limits; scratchFolder: string },
-): FileActivities {
+export function createFileActivities(clients: StepClients & IngestDependencies): FileActivities {
   const { store } = clients;
   return {
     extractFile: (input) =>
@@ -16,7 +13,10 @@ export function createFileActivities(
         clients,
         input,
         'chunks',
-        withReaderSlot(toCompletion((job, options) => storeFileEntries(clients, job, options))),
+        withReaderSlot(async (job, options) => {
+          const ranges = await readOrPlanRanges(clients, job, options);
+          return ranges ? { isFinished: false, details: { ranges } } : { isFinished: true };
+        }),
       ),
 
     removeFileEntries: (input) =>

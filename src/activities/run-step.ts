@@ -34,14 +34,19 @@ export interface StepClients {
 }
 
 /** What a step's work resolves to. */
-interface StepOutcome {
+interface StepOutcome<Details = object> {
   isFinished: boolean;
   /** Entries that the model refused. The step still counts as completed on the job. */
   refused?: number;
+  /** Added to the activity's result, so only ids, counts and codes. */
+  details?: Details;
 }
 
 /** Must be safe to run twice, also at the same time. */
-export type StepWork = (job: JobRow, options: WorkOptions) => Promise<StepOutcome>;
+export type StepWork<Details = object> = (
+  job: JobRow,
+  options: WorkOptions,
+) => Promise<StepOutcome<Details>>;
 
 /** Runs an activity while its run of the job is current, and stores its failure on the job. */
 export function runForJob<Result>(
@@ -77,12 +82,12 @@ class RefusedEntriesError extends BadItemError {
 }
 
 /** Runs the step that the current activity is named after. `unit` is what its progress counts. */
-export function runStep(
+export function runStep<Details = object>(
   clients: StepClients,
   input: JobInput,
   unit: string,
-  work: StepWork,
-): Promise<StepResult> {
+  work: StepWork<Details>,
+): Promise<StepResult<Partial<Details>>> {
   const { store } = clients;
   return runForJob(clients, input, async (job, { info, signal, reportProgress }) => {
     const step = info.activityType;
@@ -91,7 +96,7 @@ export function runStep(
     let progress: Progress = { done: 0, total: null, unit };
 
     await recordStepStart(store, job, step, { isRetry: info.attempt > 1 || job.error !== null });
-    const { isFinished, refused } = await work(job, {
+    const { isFinished, refused, details } = await work(job, {
       signal,
       hasTime: () => !signal.aborted && Date.now() < deadline,
       hasKeptFailing: info.attempt >= PERSISTENT_FAILURE_ATTEMPT,
@@ -102,7 +107,11 @@ export function runStep(
       if (!(isFinished && error instanceof StaleRunError)) throw error;
     });
     if (refused) throw new RefusedEntriesError(refused);
-    return { status: isFinished ? 'finished' : 'unfinished', ...progress } as const;
+    return {
+      status: isFinished ? 'finished' : 'unfinished',
+      ...progress,
+      ...(details as Partial<Details>),
+    } as const;
   });
 }
 

@@ -12,10 +12,11 @@ import type { Dependencies } from '../app/dependencies/dependencies.js';
 /** Every activity, each area with the clients that it uses. */
 export function createActivities(dependencies: Dependencies): object {
   const { store, log, bytes, index, catchUp, models, languageModel, mailer } = dependencies;
-  const { callbacks, creditFloor, limits, scratchFolder, derivedFolder } = dependencies;
+  const { callbacks, creditFloor, limits, recognizers, scratchFolder, derivedFolder } =
+    dependencies;
   return {
     ...createJobActivities({ store, log, languageModel }),
-    ...createFileActivities({ store, log, bytes, limits, scratchFolder }),
+    ...createFileActivities({ store, log, bytes, limits, recognizers, scratchFolder }),
     ...createIndexActivities({ store, log, models, index, catchUp }),
     ...createAnalysisActivities({
       store,

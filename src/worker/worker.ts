@@ -1,5 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import { DefaultLogger, Runtime, Worker, type NativeConnection } from '@temporalio/worker';
+import {
+  DefaultLogger,
+  Runtime,
+  Worker,
+  type NativeConnection,
+  type WorkerOptions as TemporalOptions,
+} from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { createAutomaticAnalysis } from '../domain/teams/lifecycle/automatic-analysis.js';
 import { repeat, SECOND } from '../common/time.js';
@@ -8,6 +14,7 @@ import { reindexOutdatedContainers } from '../domain/content/search/indexing/mod
 import type { Dependencies } from '../app/dependencies/dependencies.js';
 import { taskQueueOf } from '../adapters/temporal/task-queue.js';
 import { createActivities } from './activities.js';
+import { runRangeWorker } from './range-worker.js';
 
 export const WORKFLOW_BUNDLE = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url));
 
@@ -26,21 +33,28 @@ export function installTemporalRuntime(log: Logger): void {
   });
 }
 
+/** What the workers of both task queues share. */
+function sharedOptions({ installation }: Dependencies, options: WorkerOptions): TemporalOptions {
+  return {
+    ...options,
+    taskQueue: taskQueueOf(installation.id),
+    maxHeartbeatThrottleInterval: 2 * SECOND,
+    shutdownGraceTime: SECOND,
+    shutdownForceTime: 5 * SECOND,
+  };
+}
+
 function createWorker(dependencies: Dependencies, options: WorkerOptions): Promise<Worker> {
   return Worker.create({
-    ...options,
-    taskQueue: taskQueueOf(dependencies.installation.id),
+    ...sharedOptions(dependencies, options),
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
     activities: createActivities(dependencies),
     // Temporal would retry a history that does not replay without end. Its job can start afresh.
     workflowFailureErrorTypes: { '*': ['NondeterminismError'] },
     workflowThreadPoolSize: 1,
     maxCachedWorkflows: 200,
-    maxHeartbeatThrottleInterval: 2 * SECOND,
     // How long a dead worker's workflows wait before another takes them.
     stickyQueueScheduleToStartTimeout: 2 * SECOND,
-    shutdownGraceTime: SECOND,
-    shutdownForceTime: 5 * SECOND,
   });
 }
 
@@ -68,6 +82,10 @@ export async function startWorker(
 
   // A worker that fails for good, say when its namespace is missing, is replaced.
   const working = repeat(work, { interval: SECOND, signal, onError });
+  const recognizing = repeat(
+    () => runRangeWorker(dependencies, sharedOptions(dependencies, options), signal),
+    { interval: SECOND, signal, onError },
+  );
   await queueDueJobs().catch(onError);
   void repeat(
     createAutomaticAnalysis(dependencies.store, dependencies.creditFloor, dependencies.limits),
@@ -79,6 +97,6 @@ export async function startWorker(
   );
   return async () => {
     stopping.abort();
-    await working;
+    await Promise.all([working, recognizing]);
   };
 }

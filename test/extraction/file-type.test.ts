@@ -30,7 +30,7 @@ describe('detecting a type', () => {
     ['utf-16.md', Buffer.from('\ufeff# Title', 'utf16le'), 'extract text/markdown'],
     ['no-extension', '{}', 'extract application/json', 'Application/JSON; charset=utf-8'],
     ['extension-wins.py', '{}', 'extract text/plain', 'application/json'],
-    ['picture.txt', binary('GIF89a'), 'store image/gif'],
+    ['picture.txt', binary('GIF89a'), 'extract image/gif'],
     ['old.doc', compoundFile('WordDocument'), 'extract application/msword'],
     ['data.bin', binary('\x01\x02\x03'), 'store application/octet-stream'],
     ['elf.txt', binary('\x7fELF'), 'refuse application/x-elf'],

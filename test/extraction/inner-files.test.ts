@@ -102,7 +102,7 @@ describe('reading archives', () => {
       ['old.zip/küche.md', 'Clay'],
     ]);
     assert.deepEqual([read.items[0].sheet, read.items[1].sheet], ['sales', 'sales (2)']);
-    assert.equal(read.warnings[0], 'Not read: inner file pot.gif. Text in pictures is not read.');
+    assert.equal(read.warnings[0], 'Not read: inner file pot.gif. OCR is switched off.');
     assert.match(read.warnings[1], /^Not read: inner file cut.docx. The XML is damaged/);
   });
 

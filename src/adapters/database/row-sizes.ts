@@ -40,6 +40,7 @@ const DEFINITIONS = {
   objects: { overhead: 16_384, weights: { scope: 2 } },
   // SQL's `fields` table repeats the source for each field.
   profiles: { overhead: 400, weights: { counts: 3, declaration: 3 }, repeatedBy: 'source' },
+  file_ranges: { overhead: 300, weights: { result: 1, error: 1 } },
   idempotency_keys: { overhead: 250, weights: { key: 2, answer: 1 } },
 } satisfies { [Table in keyof Tables]?: RowSize<Tables[Table]> };
 

@@ -6,6 +6,7 @@ import type { EventTables } from './event-tables.js';
 import type { LifecycleTables } from './lifecycle-tables.js';
 import type { OAuthTables } from './oauth-tables.js';
 import type { ObjectTables } from './object-tables.js';
+import type { FileRangeRow } from './range-tables.js';
 import type { TeamTables } from './team-tables.js';
 import type { Permission, Role } from '../../contract/permissions.js';
 
@@ -207,6 +208,10 @@ export interface FileRow {
   uploaded_at: number;
   /** Set while its entries and bytes are being removed. */
   deleted_at: number | null;
+  /** What read it. Null until it is read, and if that was before versions were recorded. */
+  reader_version: string | null;
+  /** JSON. Set while it has rows in `file_ranges`. */
+  progress: string | null;
 }
 
 /** `open` takes more writes, `sealed` waits for its turn, `released` is due to start. */
@@ -221,6 +226,8 @@ export interface JobRow {
   state: JobState;
   /** Rises with each retry, so that an earlier workflow run can do nothing more. */
   run: number;
+  /** It runs OCR or speech to text. Such jobs take turns apart from the others of their type. */
+  is_long: 0 | 1;
   /** The writes, deletes or files that it adds to the backlog. */
   size: number;
   file_id: string | null;
@@ -290,6 +297,7 @@ export interface Tables
     /** Names the owner to whoever is refused. */
     label: string;
   };
+  file_ranges: FileRangeRow;
   jobs: JobRow;
   job_entries: { container_id: string; job_id: string; entry_id: string };
   /** The scopes that a job works for. `entry_id` is empty where it concerns no single entry. */

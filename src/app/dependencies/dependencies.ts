@@ -3,6 +3,7 @@ import type { Installation } from '../../domain/teams/access/installation.js';
 import { createMailer, type Mailer } from '../../adapters/mail/mailer.js';
 import { openCallbackKey } from '../../domain/teams/agents/callbacks/callback-tokens.js';
 import { createCatchUp, type CatchUp } from '../../domain/content/search/indexing/index-sync.js';
+import type { Recognizers } from '../../domain/content/extraction/recognition/engine.js';
 import { dataPath, readServerAddress } from '../data-folder/data-folder.js';
 import type { OnStop } from '../cleanup.js';
 import type { ByteStore } from '../../adapters/bytes/byte-store.js';
@@ -22,6 +23,7 @@ import type { CreditFloor } from '../../domain/teams/organizations/credits.js';
 import { openIndex } from './open-adapters.js';
 import { openConfiguredLanguageModel, openConfiguredModels } from './open-models.js';
 import { openSecrets } from './open-secrets.js';
+import { recognizersOf } from './open-recognizers.js';
 import { openStore, openTrackedBytes } from './open-store.js';
 import { outboundOf } from './outbound.js';
 import { makeDataPrivate } from '../data-folder/private-files.js';
@@ -40,6 +42,7 @@ export interface Dependencies {
   models: Models;
   /** Only where the operator has named one. */
   languageModel?: LanguageModel;
+  recognizers: Recognizers;
   mailer: Mailer;
   callbacks: Callbacks;
   creditFloor: CreditFloor;
@@ -90,6 +93,7 @@ export async function openDependencies(
     catchUp,
     models,
     languageModel,
+    recognizers: recognizersOf(settings),
     limits: limitsOf(settings),
     scratchFolder,
     derivedFolder: dataPath(settings, 'sql'),

@@ -11,6 +11,16 @@ export const namedFile = z.object({
   scope: scopeArgument,
 });
 
+const fileProgress = z
+  .object({
+    stage: z.enum(['downloading', 'recognizing', 'transcribing', 'indexing', 'waiting']),
+    done: z.number(),
+    total: z.number(),
+    unit: z.enum(['bytes', 'pages', 'seconds', 'chunks']),
+    message: z.string().describe('The same in words. While it is `waiting`, what for.'),
+  })
+  .meta({ id: 'FileProgress' });
+
 const fileSummary = z
   .object({
     id: z.string(),
@@ -24,7 +34,11 @@ const fileSummary = z
     entryId: z.string().describe('Its composite, from which wire_navigate reaches the chunks.'),
     replaces: z.string().optional().describe('The file to be deleted once this one is complete.'),
     workflowId: z.string().optional(),
-    progress: z.object({ done: z.number(), total: z.number() }).optional(),
+    progress: fileProgress.optional(),
+    readerVersion: z
+      .string()
+      .optional()
+      .describe('The version of what read it, with those of OCR and speech to text.'),
     error: z.string().optional(),
     warnings: z.array(z.string()).optional(),
   })
@@ -104,5 +118,6 @@ export const filesDeleteTool = declareTool({
     .meta({ id: 'FileDeletion' }),
 });
 
+export type FileProgress = z.output<typeof fileProgress>;
 export type FileSummary = z.output<typeof fileSummary>;
 export type UploadReceipt = z.output<typeof uploadReceipt>;

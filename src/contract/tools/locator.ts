@@ -25,7 +25,7 @@ export function locatorOf(chunk: Locator): Locator {
   return picked;
 }
 
-function clockTime(seconds: number): string {
+export function clockTime(seconds: number): string {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const padded = (value: number): string => String(Math.floor(value)).padStart(2, '0');
   return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(seconds % 60)}`;

@@ -11,15 +11,18 @@ import { attributesOf } from '../../domain/content/files/file-entries.js';
 import { fileStatesOf, getVisibleFile, listFiles } from '../../domain/content/files/file-rows.js';
 import { deleteFile } from '../../domain/content/ingestion/delete-file.js';
 import type { Store } from '../../domain/core/containers/store.js';
+import { seesCauses } from '../../domain/teams/access/caller.js';
 import { defineHandler, defineTool, type Handler, type Tool } from '../gate/handler.js';
 import { presentFile } from '../presenters/files.js';
 
 export function createFilesListTool({ store }: { store: Store }): Tool<FileSummary[]> {
   return defineTool(filesListTool, {
-    async run({ name, cursor, limit }, { caller: { container, scope } }) {
+    async run({ name, cursor, limit }, { caller }) {
+      const { container, scope } = caller;
       const size = limit === undefined ? limit : clamp(limit, 1, LARGEST_FILE_PAGE);
       const files = await listFiles(store.db, container.id, { scope, name, cursor, limit: size });
-      return (await fileStatesOf(store.db, container, files)).map(presentFile);
+      const states = await fileStatesOf(store.db, container, files);
+      return states.map((file) => presentFile(file, seesCauses(caller)));
     },
   });
 }
@@ -33,7 +36,10 @@ export function createFileLookup({ store }: { store: Store }): Handler<FileSumma
     async run({ fileId }, { caller }) {
       const file = await getVisibleFile(store.db, caller, fileId);
       const [state] = await fileStatesOf(store.db, caller.container, [file]);
-      return { ...presentFile(state!), ...(await attributesOf(store.db, file)) };
+      return {
+        ...presentFile(state!, seesCauses(caller)),
+        ...(await attributesOf(store.db, file)),
+      };
     },
   });
 }

@@ -6,10 +6,12 @@ import type { ResourceLink } from '../../contract/tools/entries.js';
 import type { FileSummary } from '../../contract/tools/files.js';
 import { findFile, warningsOf, type FileState } from '../../domain/content/files/file-rows.js';
 import { SHARED } from '../../domain/core/containers/scopes.js';
+import { presentProgress } from './file-progress.js';
 
 export const FILE_URI_TEMPLATE = 'wire://container/{containerId}/file/{fileId}';
 
-export function presentFile(file: FileState): FileSummary {
+export function presentFile(file: FileState, showsCauses = false): FileSummary {
+  const progress = presentProgress(file, showsCauses);
   const warnings = warningsOf(file);
   const hasEnded = file.status === 'complete' || file.status === 'skipped';
   return {
@@ -24,9 +26,8 @@ export function presentFile(file: FileState): FileSummary {
     entryId: file.entry_id,
     ...(file.replaces_id && { replaces: file.replaces_id }),
     ...(file.job_id && { workflowId: file.job_id }),
-    ...(file.status === 'processing' && {
-      progress: { done: file.embedded_parts, total: file.total_parts ?? file.stored_parts },
-    }),
+    ...(progress && { progress }),
+    ...(file.reader_version && { readerVersion: file.reader_version }),
     ...(file.error && { error: file.error }),
     ...(warnings.length > 0 && { warnings }),
   };

@@ -28,14 +28,26 @@ export interface Superseded {
 }
 
 /** An unfinished step has used up its time, and continues from its checkpoint when called again. */
-export type StepResult = ({ status: 'finished' | 'unfinished' } & Progress) | Superseded;
+export type StepResult<Details = object> =
+  ({ status: 'finished' | 'unfinished' } & Progress & Details) | Superseded;
 
-export type StepActivity = (job: JobInput) => Promise<StepResult>;
+export type StepActivity<Details = object> = (job: JobInput) => Promise<StepResult<Details>>;
 
 export interface FileActivities {
-  extractFile: StepActivity;
+  /** Returns `ranges` if those must run before the file can be read. */
+  extractFile: StepActivity<{ ranges?: number[] }>;
   removeFileEntries: StepActivity;
   removeFileBytes: StepActivity;
+}
+
+export interface RangeActivities {
+  /** `isBusy`: the worker had no free process, and did nothing. */
+  recognizeRange(input: JobInput & { range: number }): Promise<StepResult<{ isBusy?: boolean }>>;
+}
+
+/** Ranges have a task queue of their own, so that they never take a slot from other activities. */
+export function rangeQueueOf(taskQueue: string): string {
+  return `${taskQueue}-ranges`;
 }
 
 export interface IndexActivities {

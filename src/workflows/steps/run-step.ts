@@ -32,17 +32,17 @@ export function unlessSuperseded<Result extends { status: string }>(
 }
 
 /** Calls a step's activity once. */
-export async function advanceStep(
-  activity: StepActivity,
+export async function advanceStep<Details>(
+  activity: StepActivity<Details>,
   job: JobInput,
-): Promise<{ isFinished: boolean; done: number }> {
-  const { status, done } = unlessSuperseded(await activity(job));
-  if (status === 'unfinished') {
+): Promise<{ isFinished: boolean; done: number } & Details> {
+  const result = unlessSuperseded(await activity(job));
+  if (result.status === 'unfinished') {
     job.isSmall = false;
     // Checkpoints are in the database, so the new run passes quickly over what is done.
     if (workflowInfo().continueAsNewSuggested) await continueAsNew(job);
   }
-  return { isFinished: status === 'finished', done };
+  return { ...result, isFinished: result.status === 'finished' };
 }
 
 /** Calls a step's activity until the step is finished. Resolves to its count. */

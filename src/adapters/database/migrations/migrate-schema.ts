@@ -24,6 +24,7 @@ import { rereadFiles } from './021-reread-files.js';
 import { prefixClaims } from './023-prefix-claims.js';
 import { secrets } from './025-secrets.js';
 import { events } from './026-events.js';
+import { fileRanges } from './027-file-ranges.js';
 import { withMigrationLock } from './postgres-lock.js';
 import { schemaBuilder, type SchemaBuilder } from './schema-builder.js';
 
@@ -53,6 +54,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '023-prefix-claims': prefixClaims,
   '025-secrets': secrets,
   '026-events': events,
+  '027-file-ranges': fileRanges,
 };
 
 /** Brings the schema up to date in one transaction. Processes that start together take turns. */

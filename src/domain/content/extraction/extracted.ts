@@ -28,6 +28,8 @@ export interface ExtractedBatch {
   warnings: string[];
   /** The number of items in the whole file, once it is known. */
   total?: number;
+  /** What read the file. Only in the first batch. */
+  readerVersion?: string;
 }
 
 /** The file itself is at fault, so a retry cannot help. The message is for the uploader. */
@@ -36,3 +38,6 @@ export class UnreadableFileError extends BadItemError {
     super('FILE_UNREADABLE', message, options);
   }
 }
+
+/** A picture or a recording gave no text. That is no fault, so the file is kept for download. */
+export class NotRecognizedError extends UnreadableFileError {}

@@ -2,11 +2,14 @@ import { sumBy } from '../../../common/collections.js';
 import type { TableOptions } from '../../../contract/tools/table-options.js';
 import { type Chunk, chunkText } from './chunker.js';
 import { type ExtractedItem, type TextChunk, UnreadableFileError } from './extracted.js';
+import type { Recognition, RecognitionOptions } from './recognized.js';
 
-export interface SourceFile extends TableOptions {
+export interface SourceFile extends TableOptions, RecognitionOptions {
   path: string;
   name: string;
   mimeType: string;
+  /** It is inside the uploaded file, which `path` names. */
+  isInner?: boolean;
 }
 
 /** An attachment, a message of a mailbox or a member of an archive. */
@@ -38,6 +41,7 @@ export interface StreamedExtraction extends Omit<Extraction, 'items'> {
 export type Reader = (
   bytes: Buffer,
   file: SourceFile,
+  recognition: Recognition,
 ) => Extraction | Promise<Extraction | StreamedExtraction>;
 
 export async function* pagesOf(

@@ -6,6 +6,7 @@ import { fileTypeFromBuffer } from 'file-type';
 import yauzl from 'yauzl';
 import { detectEncoding } from './decode-text.js';
 import { BINARY_TYPES, extensionOf, isCompoundFile, isZip, TEXT_TYPES } from './mime-types.js';
+import { engineFor } from './recognition/engine.js';
 
 interface FileType {
   mimeType: string;
@@ -58,6 +59,10 @@ const OFFICE_MAIN_MEMBERS: [RegExp, string][] = [
   [/^META-INF\/container\.xml$/, BINARY_TYPES.epub],
 ];
 
+function isReadable(mimeType: string): boolean {
+  return READABLE.includes(mimeType) || engineFor(mimeType) !== undefined;
+}
+
 /** Detects a file's type from its first bytes and, for a ZIP or compound file, its directory. */
 async function detect(content: Content, { name, statedType }: Named): Promise<FileType> {
   const head = await content.read(0);
@@ -74,9 +79,7 @@ async function detect(content: Content, { name, statedType }: Named): Promise<Fi
     !named &&
     !TEXT_BY_EXTENSION.has(extension);
   const isRead =
-    mimeType === BINARY_TYPES.gz
-      ? await holdsReadable(head)
-      : READABLE.includes(mimeType) && !isPackage;
+    mimeType === BINARY_TYPES.gz ? await holdsReadable(head) : isReadable(mimeType) && !isPackage;
   return { mimeType, handling: isRead ? 'extract' : 'store' };
 }
 
@@ -87,7 +90,7 @@ async function holdsReadable(head: Buffer): Promise<boolean> {
   );
   if (!start?.length) return false;
   const type = await binaryType(inMemory(start), start.subarray(0, HEAD_BYTES));
-  return type === undefined || READABLE.includes(type);
+  return type === undefined || isReadable(type);
 }
 
 function inMemory(bytes: Buffer): Content {
@@ -109,10 +112,15 @@ export function detectTypeOfBytes(bytes: Buffer, file: Named): Promise<FileType>
   return detect(inMemory(bytes), file);
 }
 
+/** The warning of a file that has no entries. */
+export function storedOnly(cause: string): string {
+  return `Stored for download only. ${cause}`;
+}
+
 /** Why a file of a type that is not extracted is not read. */
 export function describeUnreadType(mimeType: string): string {
-  if (mimeType.startsWith('image/')) return 'Text in pictures is not read.';
-  if (/^(?:audio|video)\//.test(mimeType)) return 'Speech is not transcribed.';
+  if (mimeType.startsWith('image/')) return `OCR does not read pictures of type ${mimeType}.`;
+  if (/^(?:audio|video)\//.test(mimeType)) return `Speech in ${mimeType} is not transcribed.`;
   if (mimeType === BINARY_TYPES.zip) return 'A ZIP is unpacked only if its name ends in .zip.';
   if (mimeType === BINARY_TYPES.gz) return 'It does not unpack to a format that is read.';
   if (mimeType === UNKNOWN) return 'It is binary data of an unknown format.';

@@ -4,6 +4,12 @@ import { UnreadableFileError } from './extracted.js';
 export const MAX_READING_MINUTES = 10;
 export const MAX_MEMORY_MEGABYTES = 900;
 export const MAX_UNPACKED_MEGABYTES = 500;
+/** Of the process that runs OCR or speech to text on one range. */
+export const MAX_RANGE_MINUTES = 10;
+export const MAX_ENGINE_MEGABYTES = 1500;
+/** Of one uploaded file, with the files inside it. A picture counts as a page. */
+export const MAX_OCR_PAGES = 5000;
+export const MAX_SPEECH_HOURS = 24;
 /** Of one sheet, delimited file or JSON file. */
 export const MAX_TABLES = 20;
 const MAX_ROWS = 2_000_000;

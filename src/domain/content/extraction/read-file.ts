@@ -2,21 +2,23 @@
 import { posix } from 'node:path';
 import { sumBy } from '../../../common/collections.js';
 import { decodeText, describeEncoding } from './decode-text.js';
-import { type ExtractedItem, UnreadableFileError } from './extracted.js';
+import { type ExtractedItem, NotRecognizedError, UnreadableFileError } from './extracted.js';
 import {
   type Extraction,
+  extractionOf,
   type InnerFile,
   listOf,
   pagesOf,
   type SourceFile,
   type StreamedExtraction,
 } from './extraction.js';
-import { describeUnreadType, detectTypeOfBytes } from './file-type.js';
+import { describeUnreadType, detectTypeOfBytes, storedOnly } from './file-type.js';
 import { checkInnerFileCount, checkRowCount, checkUnpackedSize } from './limits.js';
 import { extensionOf, isPlainText, TEXT_TYPES } from './mime-types.js';
 import { chunkDocument } from './model/chunk-document.js';
 import { paragraph } from './model/document.js';
 import { loadReader } from './readers.js';
+import { Recognition } from './recognized.js';
 
 const MAX_DEPTH = 8;
 const MAX_NAME_LENGTH = 200;
@@ -40,10 +42,14 @@ export function toUnreadable(error: unknown): UnreadableFileError {
 }
 
 /** An error in loading the reader is not the file's fault. */
-async function readOne(bytes: Buffer, file: SourceFile): Promise<ReadFile['extraction']> {
+async function readOne(
+  bytes: Buffer,
+  file: SourceFile,
+  recognition: Recognition,
+): Promise<ReadFile['extraction']> {
   const reader = await loadReader(file, bytes);
   try {
-    const extraction = await reader(bytes, file);
+    const extraction = await reader(bytes, file, recognition);
     if (isPlainText(file.mimeType)) {
       // An "Excel file" that is text may be HTML, which declares its encoding.
       const mimeType = extensionOf(file.name) === 'xls' ? TEXT_TYPES.html : file.mimeType;
@@ -73,7 +79,10 @@ class Unpacker {
   private count = 0;
   private size = 0;
 
-  constructor(private readonly upload: SourceFile) {}
+  constructor(
+    private readonly upload: SourceFile,
+    private readonly recognition: Recognition,
+  ) {}
 
   async add(path: string, extraction: ReadFile['extraction'], depth: number): Promise<void> {
     this.files.push({ path, extraction });
@@ -104,7 +113,7 @@ class Unpacker {
     const bytes = await inner.read().catch(toUnreadable);
     if (bytes instanceof UnreadableFileError) return bytes;
     checkUnpackedSize((this.size += bytes.length));
-    return readInner(bytes, inner, this.upload).catch((error: unknown) => {
+    return readInner(bytes, inner, this.upload, this.recognition).catch((error: unknown) => {
       if (error instanceof UnreadableFileError) return error;
       throw error;
     });
@@ -127,6 +136,7 @@ async function readInner(
   bytes: Buffer,
   inner: InnerFile,
   upload: SourceFile,
+  recognition: Recognition,
 ): Promise<ReadFile['extraction']> {
   const { name, charset } = inner;
   const mimeType = await typeOf(bytes, inner);
@@ -135,7 +145,11 @@ async function readInner(
     charset !== undefined && isPlainText(mimeType)
       ? Buffer.from(`\ufeff${await decodeText(bytes, { mimeType, charset })}`)
       : bytes;
-  const extraction = await readOne(content, { ...upload, name, mimeType });
+  const extraction = await readOne(
+    content,
+    { ...upload, name, mimeType, isInner: true },
+    recognition,
+  );
   if (extraction.total === 0 && !extraction.innerFiles?.length) throw noText(extraction);
   return extraction;
 }
@@ -167,9 +181,24 @@ async function* pagesOfAll(files: ReadFile[]): AsyncIterable<Iterable<ExtractedI
   }
 }
 
-export async function readWholeFile(bytes: Buffer, file: SourceFile): Promise<StreamedExtraction> {
-  const unpacker = new Unpacker(file);
-  await unpacker.add('', await readOne(bytes, file), 0);
+function withoutItems(warnings: string[]): StreamedExtraction {
+  return { pages: pagesOf(extractionOf([])), total: 0, warnings };
+}
+
+/** If `recognition` has needs afterwards, the result is empty, and the file must be read again. */
+export async function readWholeFile(
+  bytes: Buffer,
+  file: SourceFile,
+  recognition = new Recognition(file),
+): Promise<StreamedExtraction> {
+  const unpacker = new Unpacker(file, recognition);
+  try {
+    await unpacker.add('', await readOne(bytes, file, recognition), 0);
+  } catch (error) {
+    if (error instanceof NotRecognizedError) return withoutItems([storedOnly(error.message)]);
+    if (recognition.needs.length === 0) throw error;
+  }
+  if (recognition.needs.length > 0) return withoutItems([]);
   const { files, unread } = unpacker;
   const warnings = [
     ...[...unread].map(([cause, paths]) => `Not read: ${listOf('inner file', paths)}. ${cause}`),

@@ -1,5 +1,6 @@
 import { BINARY_TYPES, extensionOf, type ReadableType, TEXT_TYPES } from './mime-types.js';
 import type { Reader, SourceFile } from './extraction.js';
+import { engineFor, type EngineKind } from './recognition/engine.js';
 
 type Loader = () => Promise<Reader>;
 
@@ -41,7 +42,14 @@ const LOADERS: Record<ReadableType, Loader> = {
   [TEXT_TYPES.ipynb]: async () => (await import('./documents/notebook.js')).readNotebook,
 };
 
+const MEDIA_LOADERS: Record<EngineKind, Loader> = {
+  ocr: async () => (await import('./recognition/read-picture.js')).readPicture,
+  speech: async () => (await import('./recognition/read-recording.js')).readRecording,
+};
+
 export function loadReader(file: SourceFile, bytes: Buffer): Promise<Reader> {
+  const engine = engineFor(file.mimeType);
+  if (engine) return MEDIA_LOADERS[engine]();
   // Many programs export "Excel files" that are really delimited text, HTML or XML.
   if (file.mimeType === TEXT_TYPES.txt && extensionOf(file.name) === 'xls') {
     return /^\W*</.test(bytes.toString('latin1', 0, 100)) ? workbook() : delimited();

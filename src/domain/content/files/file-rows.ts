@@ -4,16 +4,20 @@ import type {
   ContainerRow,
   FileRow,
   FileStatus,
+  JobRow,
   Tables,
 } from '../../../adapters/database/tables.js';
 import { indexBy } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
 import type { Change } from '../../core/containers/change.js';
 import { countUpdate } from '../../core/containers/storage.js';
+import type { Store } from '../../core/containers/store.js';
+import { changeForJob } from '../../core/jobs/job-runs.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
-import { CONTENT_STORED, UNFINISHED_STATES } from '../../core/jobs/job-types.js';
+import { CONTENT_STORED, STARTED_STATES, UNFINISHED_STATES } from '../../core/jobs/job-types.js';
 import { findTransferInProgress, type TransferInProgress } from '../../core/jobs/completeness.js';
 import { updateFileVisibility } from '../objects/file-objects.js';
+import { deleteRanges } from './file-ranges.js';
 import {
   isOwnedBy,
   isVisibleTo,
@@ -159,6 +163,17 @@ export async function updateFile(
   if (VISIBILITY.some((column) => column in values)) await updateFileVisibility(change, file.scope);
 }
 
+/** Changes the job's file, if this run of the job is still current. */
+export function changeFile<Result>(
+  store: Store,
+  job: JobRow,
+  work: (change: Change, file: FileRow, current: JobRow) => Promise<Result>,
+): Promise<Result> {
+  return changeForJob(store, job, async (change, current) =>
+    work(change, await getFile(change.db, job.container_id, job.file_id!), current),
+  );
+}
+
 export function isBeingIngested(file: FileRow): boolean {
   return file.status === 'pending' || file.status === 'processing';
 }
@@ -167,9 +182,21 @@ export function warningsOf(file: FileRow): string[] {
   return JSON.parse(file.warnings) as string[];
 }
 
-export type FileState = FileRow & { chunkCount: number };
+/** `delay` is the stored failure that is holding up its job. */
+export type FileState = FileRow & { chunkCount: number; delay?: string | null };
 
-/** Adds each file's chunk count, and the status of the copy or import that is bringing it. */
+async function delaysOf(db: Queryable, containerId: string): Promise<Map<unknown, string | null>> {
+  const delayed = await db
+    .selectFrom('jobs')
+    .select(['id', 'error'])
+    .where('state', 'in', STARTED_STATES)
+    .where('container_id', '=', containerId)
+    .where('error', 'is not', null)
+    .execute();
+  return new Map(delayed.map(({ id, error }) => [id, error]));
+}
+
+/** Adds each file's chunk count, what delays it, and the status of the copy or import that is bringing it. */
 export async function fileStatesOf(
   db: Queryable,
   container: ContainerRow,
@@ -183,8 +210,10 @@ export async function fileStatesOf(
     .where('id', 'in', compositeIds)
     .execute();
   const composites = indexBy(rows, (row) => row.id);
+  const delays = files.some(isBeingIngested) ? await delaysOf(db, container.id) : undefined;
   return files.map((file) => ({
     ...file,
+    delay: delays?.get(file.job_id),
     chunkCount: composites.get(file.entry_id)?.chunk_count ?? 0,
   }));
 }
@@ -213,7 +242,9 @@ export function insertFileRow(change: Change, file: FileRow): Promise<void> {
   return change.insertMany('files', [file]);
 }
 
-export async function deleteFileRow({ db, container }: Change, id: string): Promise<void> {
+export async function deleteFileRow(change: Change, id: string): Promise<void> {
+  const { db, container } = change;
+  await deleteRanges(change, { container_id: container.id, id });
   await db
     .deleteFrom('files')
     .where('container_id', '=', container.id)

@@ -1,12 +1,7 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
 import type { FileRow, JobRow } from '../../../adapters/database/tables.js';
 import type { Limits } from '../../../common/limits.js';
 import { toStorableText } from '../../../common/text.js';
-import { tableOptionsOf } from '../../../contract/tools/table-options.js';
 import type { Change } from '../../core/containers/change.js';
-import { storageExceeded } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
 import { addEntries } from '../writes/entry-changes.js';
 import { countChunks, type NewEntry } from '../../core/entries/entry-rows.js';
@@ -22,16 +17,14 @@ import { assignObject, fieldCapWarnings, objectIdsOfFile } from '../objects/file
 import { BadItemError } from '../../../common/errors.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
 import { removeObsoleteEntries } from './delete-file.js';
-import { attributesOf, chunkColumns, getComposite, type Composite } from '../files/file-entries.js';
+import { chunkColumns, getComposite, type Composite } from '../files/file-entries.js';
 import { earlierVersionsOf, getFile, updateFile, warningsOf } from '../files/file-rows.js';
-import { withScratchFile } from '../files/staging.js';
-import { createStorageCheck, type StorageCheck } from './storage-check.js';
+import { createStorageCheck, doesNotFit, type StorageCheck } from './storage-check.js';
+import { type SourceDependencies, withStoredSource } from './stored-source.js';
 
-interface Dependencies {
+export interface IngestDependencies extends SourceDependencies {
   store: Store;
-  bytes: ByteStore;
   limits: Limits;
-  scratchFolder: string;
 }
 
 function entryOf(
@@ -50,13 +43,6 @@ function entryOf(
     position,
     job_id: file.job_id,
   };
-}
-
-function doesNotFit(limits: Limits): BadItemError {
-  return new BadItemError(
-    'CONTAINER_FULL',
-    `The entries of this file do not fit. ${storageExceeded(limits).message}, and retry its workflow.`,
-  );
 }
 
 /** A batch, and where it stands in the file. */
@@ -98,28 +84,39 @@ async function storeBatch(
   await updateFile(change, file, {
     stored_parts: storedItems,
     total_parts: totalItems,
+    reader_version: batch.readerVersion ?? file.reader_version,
     warnings: JSON.stringify([...new Set(warnings)]),
   });
   await updateJob(change, job, { last_revision: change.container.revision });
 }
 
+/** A half-stored file resumes by position, which holds only if the same readers go on with it. */
+async function startOverIfReadOtherwise(
+  store: Store,
+  job: JobRow,
+  file: FileRow,
+  { readerVersion }: ExtractedBatch,
+): Promise<void> {
+  if (file.stored_parts === 0 || !readerVersion || readerVersion === file.reader_version) return;
+  const values = { stored_parts: 0, total_parts: null, warnings: '[]' };
+  await changeForJob(store, job, (change) => updateFile(change, file, values));
+  await removeObsoleteEntries(store, job.container_id, file.id);
+}
+
 async function storeItems(
-  { store, bytes, limits, scratchFolder }: Dependencies,
+  dependencies: IngestDependencies,
   job: JobRow,
   file: FileRow,
   { signal, onProgress }: ProgressOptions,
 ): Promise<number> {
-  return withScratchFile(scratchFolder, async (path) => {
-    const stored = await bytes.read({ containerId: file.container_id, fileId: file.id });
-    if (!stored) throw new BadItemError('FILE_MISSING', 'Its bytes are missing from file storage');
-    await pipeline(stored, createWriteStream(path), { signal });
+  const { store, limits } = dependencies;
+  return withStoredSource(dependencies, file, signal, async (source) => {
     const assertFits = createStorageCheck(limits, doesNotFit);
     let position = 0;
     let total = file.total_parts;
     const tableStarts = new Map<string, number>();
-    const options = tableOptionsOf(await attributesOf(store.db, file));
-    const source = { path, name: file.name, mimeType: file.mime_type, ...options };
     for await (const batch of extractFile(source, signal)) {
+      await startOverIfReadOtherwise(store, job, file, batch);
       for (const [offset, item] of batch.items.entries()) {
         if (item.kind !== 'row' || tableStarts.has(item.sheet ?? '')) continue;
         tableStarts.set(item.sheet ?? '', position + offset);
@@ -140,7 +137,7 @@ async function storeItems(
  * row is marked with the cause, so that `removeObsoleteEntries` removes the entries it already has.
  */
 export async function storeFileEntries(
-  dependencies: Dependencies,
+  dependencies: IngestDependencies,
   job: JobRow,
   options: ProgressOptions,
 ): Promise<number> {

@@ -33,7 +33,8 @@ export async function completeIngestion(
     }
   }
   await updateFile(change, file, {
-    status: 'complete',
+    // A picture or a recording may hold no text.
+    status: file.stored_parts === 0 ? 'skipped' : 'complete',
     warnings: JSON.stringify(warnings),
     replaces_id: null,
   });

@@ -1,11 +1,19 @@
 import { sizeOfRow } from '../../../adapters/database/row-sizes.js';
 import type { EntryRow, FileRow } from '../../../adapters/database/tables.js';
 import { sumBy } from '../../../common/collections.js';
+import { BadItemError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import type { Change } from '../../core/containers/change.js';
-import { isOverStorage } from '../../core/containers/storage.js';
+import { isOverStorage, storageExceeded } from '../../core/containers/storage.js';
 import { writtenSize } from '../writes/written-size.js';
 import { filesOf, findFile, isBeingIngested } from '../files/file-rows.js';
+
+export function doesNotFit(limits: Limits): BadItemError {
+  return new BadItemError(
+    'CONTAINER_FULL',
+    `The entries of this file do not fit. ${storageExceeded(limits).message}, and retry its workflow.`,
+  );
+}
 
 /** What one change has stored for a file. */
 interface Addition {

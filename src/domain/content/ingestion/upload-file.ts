@@ -13,7 +13,8 @@ import { performOnce } from '../../core/containers/idempotency.js';
 import { storageExceeded } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
 import { addEntries } from '../writes/entry-changes.js';
-import { describeUnreadType, detectFileType } from '../extraction/file-type.js';
+import { describeUnreadType, detectFileType, storedOnly } from '../extraction/file-type.js';
+import { engineFor } from '../extraction/recognition/engine.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import type { UploadReceipt } from '../../../contract/tools/files.js';
 import { attributesOf, compositeOf } from '../files/file-entries.js';
@@ -83,7 +84,7 @@ export async function describeUpload(
     is_extracted: 0,
     embedded_parts: 0,
     warnings: JSON.stringify(
-      handling === 'store' ? [`Stored for download only. ${describeUnreadType(mimeType)}`] : [],
+      handling === 'store' ? [storedOnly(describeUnreadType(mimeType))] : [],
     ),
     error: null,
     replaces_id: upload.replaces ?? null,
@@ -91,6 +92,8 @@ export async function describeUpload(
     uploaded_by: uploadedBy,
     uploaded_at: Date.now(),
     deleted_at: null,
+    reader_version: null,
+    progress: null,
   };
 }
 
@@ -106,6 +109,7 @@ export async function insertFile(
     ? await addToJob(change, {
         type: 'ingest_file',
         fileId: file.id,
+        isLong: engineFor(file.mime_type) !== undefined,
         subjects: [{ scope: file.scope }],
       })
     : undefined;

@@ -109,6 +109,12 @@ export function listStartedJobs(db: Queryable, { isDue }: { isDue: boolean }): P
     .execute();
 }
 
+/** Whether a job of any container may have ranges to run. */
+export async function hasStartedLongJobs(db: Queryable): Promise<boolean> {
+  const started = db.selectFrom('jobs').select('id').where('state', '=', 'running');
+  return (await started.where('is_long', '=', 1).limit(1).executeTakeFirst()) !== undefined;
+}
+
 /** The entries of these jobs. With a scope, only those that it wrote or deleted. */
 export function listJobEntries(
   db: Queryable,

@@ -17,12 +17,26 @@ const FULL_JOB_SIZE = 256;
 /** An open job waits this long for the one before it, and then runs beside it. */
 const MAX_OPEN_TIME = SECOND;
 
-function jobsOfType(change: Change, type: JobType): SelectQueryBuilder<Tables, 'jobs', JobRow> {
+/** How many long jobs of a type run at once in one container, beside its `concurrency` of others. */
+const LONG_CONCURRENCY = 5;
+
+/** The jobs that take turns with each other. */
+type Queue = Pick<JobRow, 'type' | 'is_long'>;
+
+function concurrencyOf({ type, is_long: isLong }: Queue): number {
+  return isLong ? LONG_CONCURRENCY : JOB_TYPES[type].concurrency;
+}
+
+function jobsOf(
+  change: Change,
+  { type, is_long: isLong }: Queue,
+): SelectQueryBuilder<Tables, 'jobs', JobRow> {
   return change.db
     .selectFrom('jobs')
     .selectAll()
     .where('container_id', '=', change.container.id)
-    .where('type', '=', type);
+    .where('type', '=', type)
+    .where('is_long', '=', isLong);
 }
 
 export async function updateJob(
@@ -44,6 +58,7 @@ interface JobRequest {
   /** The scopes that may follow the job. */
   subjects?: JobSubject[];
   fileId?: string;
+  isLong?: boolean;
   subjectId?: string;
   dueAt?: number;
   cursor?: string;
@@ -51,7 +66,8 @@ interface JobRequest {
   range?: Pick<JobRow, 'first_revision' | 'last_revision'>;
 }
 
-function newJob(change: Change, { type, fileId, subjectId, dueAt, cursor }: JobRequest): JobRow {
+function newJob(change: Change, request: JobRequest): JobRow {
+  const { type, isLong, fileId, subjectId, dueAt, cursor } = request;
   const { id: containerId, revision } = change.container;
   return {
     id: newOrderedId('wf'),
@@ -59,6 +75,7 @@ function newJob(change: Change, { type, fileId, subjectId, dueAt, cursor }: JobR
     type,
     state: 'open',
     run: 1,
+    is_long: isLong ? 1 : 0,
     size: 0,
     file_id: fileId ?? null,
     subject_id: subjectId ?? null,
@@ -86,8 +103,10 @@ export async function addToJob(
   makeChanges?: (jobId: string) => Promise<void>,
 ): Promise<string> {
   const { type, entryIds = [] } = request;
-  const { isShared, isBacklog, concurrency } = JOB_TYPES[type];
-  const current = await jobsOfType(change, type)
+  const { isShared, isBacklog } = JOB_TYPES[type];
+  const queue: Queue = { type, is_long: request.isLong ? 1 : 0 };
+  const concurrency = concurrencyOf(queue);
+  const current = await jobsOf(change, queue)
     .where('state', 'in', ['open', ...STARTED_STATES])
     .execute();
   const open = current.find((job) => job.state === 'open');
@@ -131,10 +150,10 @@ async function linkEntries(change: Change, job: JobRow, entryIds: string[]): Pro
   );
 }
 
-/** Releases waiting jobs of one type, oldest first, while fewer than its concurrency run. */
-export async function releaseWaitingJobs(change: Change, type: JobType): Promise<void> {
-  const { concurrency } = JOB_TYPES[type];
-  const jobs = jobsOfType(change, type);
+/** Releases waiting jobs of one queue, oldest first, while fewer than its concurrency run. */
+async function releaseWaitingJobs(change: Change, queue: Queue): Promise<void> {
+  const concurrency = concurrencyOf(queue);
+  const jobs = jobsOf(change, queue);
   let free = concurrency - (await jobs.where('state', 'in', STARTED_STATES).execute()).length;
   for (const state of ['sealed', 'open'] as const) {
     if (free <= 0) return;
@@ -147,16 +166,31 @@ export async function releaseWaitingJobs(change: Change, type: JobType): Promise
   }
 }
 
+/**
+ * Moves a started job to the queue of long jobs, and gives its place to the next. If that queue is
+ * full, its workflow ends, and a new run starts when its turn comes.
+ */
+export async function markJobAsLong(change: Change, job: JobRow): Promise<void> {
+  if (job.is_long) return;
+  const { type, run } = job;
+  const started = await jobsOf(change, { type, is_long: 1 })
+    .where('state', 'in', STARTED_STATES)
+    .execute();
+  const mustWait = started.length >= LONG_CONCURRENCY;
+  await updateJob(change, job, { is_long: 1, ...(mustWait && { state: 'sealed', run: run + 1 }) });
+  await releaseWaitingJobs(change, { type, is_long: 0 });
+}
+
 /** Releases the jobs of all containers that have been open for too long. */
 export async function releaseOverdueJobs(store: Store): Promise<void> {
   const overdue = await store.db
     .selectFrom('jobs')
-    .select(['container_id', 'type'])
+    .select(['container_id', 'type', 'is_long'])
     .where('state', '=', 'open')
     .where('created_at', '<', Date.now() - MAX_OPEN_TIME)
     .execute();
-  for (const { container_id: containerId, type } of overdue) {
-    await changeContainer(store, containerId, (change) => releaseWaitingJobs(change, type));
+  for (const { container_id: containerId, ...queue } of overdue) {
+    await changeContainer(store, containerId, (change) => releaseWaitingJobs(change, queue));
   }
 }
 
@@ -222,7 +256,7 @@ export async function closeJob(
   if ((job.due_at ?? 0) <= now) await emitEnd(change, job, state, failure);
   addToBacklog(change, -job.size);
   change.afterCommit((events) => events.emit('jobEnded', job));
-  await releaseWaitingJobs(change, job.type);
+  await releaseWaitingJobs(change, job);
 }
 
 /** Queues an ended job again, as a new run. */
@@ -236,5 +270,5 @@ export async function reopenJob(change: Change, job: JobRow): Promise<void> {
   });
   await change.db.deleteFrom('job_steps').where('job_id', '=', job.id).execute();
   addToBacklog(change, job.size);
-  await releaseWaitingJobs(change, job.type);
+  await releaseWaitingJobs(change, job);
 }

@@ -11,8 +11,8 @@ import { changeForJob } from './job-runs.js';
 interface StepRule {
   /** Jobs of these types cannot complete without the step. */
   requiredBy: JobType[];
-  /** Jobs of these types may take it after a failure. No other job may take it at all. */
-  cleansUp?: JobType[];
+  /** Jobs of these types may take it if they need to, as after a failure. No other job may take it at all. */
+  optionalFor?: JobType[];
 }
 
 const EMBEDDING_JOBS: JobType[] = ['write', 'ingest_file', 'copy', 'import'];
@@ -20,7 +20,8 @@ const EMBEDDING_JOBS: JobType[] = ['write', 'ingest_file', 'copy', 'import'];
 /** What each step is allowed to work on, whatever a client of Temporal asks for. */
 const STEP_RULES: Record<string, StepRule> = {
   extractFile: { requiredBy: ['ingest_file'] },
-  removeFileEntries: { requiredBy: ['delete_file', 'clear_file'], cleansUp: ['ingest_file'] },
+  recognizeRange: { requiredBy: [], optionalFor: ['ingest_file'] },
+  removeFileEntries: { requiredBy: ['delete_file', 'clear_file'], optionalFor: ['ingest_file'] },
   removeFileBytes: { requiredBy: ['delete_file'] },
   eraseScope: { requiredBy: ['erase_scope'] },
   copyContent: { requiredBy: ['copy'] },
@@ -50,8 +51,8 @@ const STEP_RULES: Record<string, StepRule> = {
 };
 
 export function mayRunStep(type: JobType, name: string): boolean {
-  const { requiredBy = [], cleansUp = [] } = STEP_RULES[name] ?? {};
-  return requiredBy.includes(type) || cleansUp.includes(type);
+  const { requiredBy = [], optionalFor = [] } = STEP_RULES[name] ?? {};
+  return requiredBy.includes(type) || optionalFor.includes(type);
 }
 
 /** The steps that a job still needs besides these. */

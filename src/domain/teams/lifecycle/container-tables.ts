@@ -54,6 +54,8 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
 
   secrets: 'own',
   events: 'own',
+  // A copy of a file that is still being read starts over.
+  file_ranges: 'own',
   tombstones: 'own',
   idempotency_keys: 'own',
   archives: 'own',
@@ -80,6 +82,7 @@ const LONG_VALUES: Partial<Record<ContainerTable, string[]>> = {
   entries: ['content', 'fields', 'properties', 'tags'],
   embeddings: ['vectors'],
   edges: ['properties'],
+  file_ranges: ['result'],
 };
 
 export async function deleteAllRows(

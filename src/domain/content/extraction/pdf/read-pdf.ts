@@ -1,9 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import { getDocumentProxy } from 'unpdf';
 import { UnreadableFileError } from '../extracted.js';
-import { type Extraction, type InnerFile, listOf, passwordError } from '../extraction.js';
+import {
+  type Extraction,
+  extractionOf,
+  type InnerFile,
+  listOf,
+  passwordError,
+  type SourceFile,
+} from '../extraction.js';
 import { chunkDocument } from '../model/chunk-document.js';
+import type { Recognition, Recognized } from '../recognized.js';
 import { emptyPage, type Page, type Pdf, readPage } from './read-page.js';
+import { mergeRecognized } from './recognized-pages.js';
 import { toSections } from './to-sections.js';
 
 const OPTIONS = {
@@ -88,27 +97,40 @@ async function attachmentsOf(pdf: Pdf): Promise<InnerFile[]> {
   }));
 }
 
-function explainEmpty(pages: Page[], isTruncated: boolean): string {
+function explainEmpty(pages: Page[], isTruncated: boolean, ocrWarnings: string[]): string {
   if (isTruncated || pages.some((page) => page.isDamaged)) {
     return 'The PDF is damaged or incomplete: none of its pages could be read.';
   }
-  return pages.some((page) => page.lacksText === 'meaningless')
-    ? 'The fonts of the PDF do not say what their glyphs mean. Run it through OCR first.'
-    : 'The PDF has no text layer: its pages are scans or pictures. Run it through OCR first.';
+  const cause = pages.some((page) => page.lacksText === 'meaningless')
+    ? 'The fonts of the PDF do not say what their glyphs mean.'
+    : 'The PDF has no text layer: its pages are scans or pictures.';
+  return `${cause} ${ocrWarnings.join(' ') || 'OCR found no text.'}`;
 }
 
-async function readDocument(pdf: Pdf, isTruncated: boolean): Promise<Extraction> {
-  const pages = await readPages(pdf);
-  const extraction = chunkPages(pages);
+/** Resolves to undefined while OCR has yet to read the pages. */
+type RequestOcr = (pages: number[]) => Promise<Recognized<'ocr'> | undefined>;
+
+async function readDocument(
+  pdf: Pdf,
+  isTruncated: boolean,
+  requestOcr: RequestOcr,
+): Promise<Extraction> {
+  const own = await readPages(pdf);
   const innerFiles = await attachmentsOf(pdf);
+  const scanned = own.filter((page) => page.lacksText).map((page) => page.number);
+  const recognized = scanned.length > 0 ? await requestOcr(scanned) : { results: [], failures: [] };
+  if (!recognized) return { ...extractionOf([]), innerFiles };
+  const { pages, warnings: ocrWarnings } = mergeRecognized(recognized, own);
+  const extraction = chunkPages(pages);
   if (extraction.total + innerFiles.length === 0) {
-    throw new UnreadableFileError(explainEmpty(pages, isTruncated));
+    throw new UnreadableFileError(explainEmpty(pages, isTruncated, ocrWarnings));
   }
   const info = (await pdf.getMetadata().catch(() => null))?.info as
     { IsXFAPresent?: boolean } | undefined;
   const warnings = [
     isTruncated && 'The PDF is incomplete: its end is missing, and text may be missing with it.',
     ...extraction.warnings,
+    ...ocrWarnings,
     info?.IsXFAPresent && 'The PDF holds an XFA form. Values that only that form has are not read.',
   ];
   return {
@@ -118,8 +140,13 @@ async function readDocument(pdf: Pdf, isTruncated: boolean): Promise<Extraction>
   };
 }
 
-export async function readPdf(bytes: Buffer): Promise<Extraction> {
+export async function readPdf(
+  bytes: Buffer,
+  file: SourceFile,
+  recognition: Recognition,
+): Promise<Extraction> {
   const isTruncated = !bytes.includes('%%EOF', -Math.min(bytes.length, 4096));
   const pdf = await openPdf(bytes);
-  return readDocument(pdf, isTruncated).finally(() => pdf.destroy());
+  const requestOcr: RequestOcr = (pages) => recognition.request('ocr', bytes, file, pages);
+  return readDocument(pdf, isTruncated, requestOcr).finally(() => pdf.destroy());
 }

@@ -4,21 +4,22 @@ import { serve } from '../../../../adapters/processes/serve.js';
 import type { ExtractedBatch } from '../extracted.js';
 import { readWholeFile, toUnreadable } from '../read-file.js';
 import type { SourceFile, StreamedExtraction } from '../extraction.js';
+import { engineFor } from '../recognition/engine.js';
+import { type Need, Recognition } from '../recognized.js';
 
 // A batch is one commit, which must be short.
 const BATCH_ITEMS = 500;
 const BATCH_BYTES = 96 * 1024;
 const MAX_WARNINGS = 50;
 
-async function* batchesOf({
-  pages,
-  total,
-  warnings,
-}: StreamedExtraction): AsyncIterable<ExtractedBatch> {
+async function* batchesOf(
+  { pages, total, warnings }: StreamedExtraction,
+  readerVersion: string,
+): AsyncIterable<ExtractedBatch> {
   const shown = warnings.slice(0, MAX_WARNINGS);
   if (warnings.length > shown.length)
     shown.push(`${warnings.length - shown.length} more warnings.`);
-  let batch: ExtractedBatch = { items: [], warnings: shown, total };
+  let batch: ExtractedBatch = { items: [], warnings: shown, total, readerVersion };
   let bytes = 0;
   for await (const items of pages) {
     for (const item of items) {
@@ -35,11 +36,17 @@ async function* batchesOf({
   yield batch;
 }
 
-async function* read(file: SourceFile): AsyncIterable<ExtractedBatch> {
+/** Yields the file's batches, or else once what it needs recognized. */
+async function* read(file: SourceFile): AsyncIterable<ExtractedBatch | { needs: Need[] }> {
   process.title = `stowage reader ${file.path}`;
-  const extraction = await readWholeFile(await readFile(file.path), file);
+  // Only its engine opens a picture or a recording, which may not fit in memory.
+  const bytes = engineFor(file.mimeType) ? Buffer.alloc(0) : await readFile(file.path);
+  const recognition = new Recognition(file);
+  const extraction = await readWholeFile(bytes, file, recognition);
+  const { needs, readerVersion } = recognition;
+  if (needs.length > 0) return yield { needs };
   try {
-    yield* batchesOf(extraction);
+    yield* batchesOf(extraction, readerVersion);
   } catch (error) {
     throw toUnreadable(error);
   }

@@ -6,12 +6,13 @@ import { tableOptionsOf } from '../../../../contract/tools/table-options.js';
 import { type ExtractedBatch, UnreadableFileError } from '../extracted.js';
 import { MAX_MEMORY_MEGABYTES, MAX_READING_MINUTES } from '../limits.js';
 import type { SourceFile } from '../extraction.js';
+import { type Need, RecognitionNeeded } from '../recognized.js';
 import type { ReaderApi } from './main.js';
 
 /** The process got a SIGKILL that was not ours: from an operator, or a system short of memory. */
 export class ReaderKilledError extends Error {}
 
-const SHUTDOWN_SIGNALS = new Set<unknown>(['SIGTERM', 'SIGINT', 'SIGHUP']);
+export const SHUTDOWN_SIGNALS = new Set<unknown>(['SIGTERM', 'SIGINT', 'SIGHUP']);
 
 function overLimit(limit: string): Error {
   return new UnreadableFileError(
@@ -48,11 +49,17 @@ const readers = new ProcessPool<ReaderApi>({
  * Reads a file in a child process. Each reads one file at a time, and is reused only after a
  * success.
  */
-export function runReader(
-  { path, name, mimeType, ...options }: SourceFile,
-  signal: AbortSignal,
+export async function* runReader(
+  { path, name, mimeType, engines, resultsPath, unpackTo, ...options }: SourceFile,
+  signal?: AbortSignal,
   timeoutMs = MAX_READING_MINUTES * MINUTE,
 ): AsyncIterable<ExtractedBatch> {
-  const file = { path, name, mimeType, ...tableOptionsOf(options) };
-  return readers.stream('read', file, { signal, timeoutMs });
+  const file = { path, name, mimeType, engines, resultsPath, unpackTo, ...tableOptionsOf(options) };
+  let needs: Need[] | undefined;
+  // The stream is read to its end, or its process would be killed.
+  for await (const reply of readers.stream('read', file, { signal, timeoutMs })) {
+    if ('needs' in reply) ({ needs } = reply);
+    else yield reply;
+  }
+  if (needs) throw new RecognitionNeeded(needs);
 }

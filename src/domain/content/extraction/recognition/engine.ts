@@ -54,6 +54,10 @@ export type EngineKind = keyof Results;
 /** An engine that is switched off is left out. */
 export type Recognizers = Partial<Record<EngineKind, EngineSetup>>;
 
+export function enginesOf(recognizers: Recognizers): EngineKind[] {
+  return (Object.keys(recognizers) as EngineKind[]).filter((kind) => recognizers[kind]);
+}
+
 const PICTURE_TYPES = ['png', 'jpeg', 'tiff', 'webp', 'gif', 'bmp'].map((type) => `image/${type}`);
 
 function isRecording(mimeType: string): boolean {

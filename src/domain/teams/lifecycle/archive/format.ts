@@ -40,6 +40,7 @@ const archivedFile = z.object({
     .object({
       totalChunks: z.int().min(0),
       warnings: z.array(z.string()),
+      readerVersion: storableText.max(1000).optional(),
       tables: z.array(z.object({ sheet: exactLabel, object: objectName })),
     })
     .optional(),

@@ -57,13 +57,14 @@ export async function restoreFile(
     await insertFile(change, file, attributes);
     return;
   }
-  const { totalChunks: chunks, warnings, tables } = extraction;
+  const { totalChunks: chunks, warnings, readerVersion, tables } = extraction;
   const counts = { stored_parts: chunks, total_parts: chunks, embedded_parts: chunks };
   const complete: FileRow = {
     ...file,
     ...counts,
     status: 'complete',
     warnings: JSON.stringify(warnings),
+    reader_version: readerVersion ?? null,
   };
   await insertFile(change, complete, attributes);
   for (const { sheet, object: name } of tables) {

@@ -206,6 +206,7 @@ export async function writeArchive(
         ? {
             totalChunks: file.stored_parts,
             warnings: warningsOf(file),
+            readerVersion: file.reader_version ?? undefined,
             tables: (tablesByComposite.get(file.entry_id) ?? []).map(({ sheet, object_id }) => ({
               sheet,
               object: objectNames.get(object_id),
