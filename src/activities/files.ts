@@ -1,4 +1,5 @@
-import { removeFileBytes, removeObsoleteEntries } from '../domain/content/ingestion/delete-file.js';
+import { removeFileBytes, removeEntriesOfJob } from '../domain/content/ingestion/delete-file.js';
+import { storeSmallFiles } from '../domain/content/ingestion/ingest-batch.js';
 import type { IngestDependencies } from '../domain/content/ingestion/ingest-file.js';
 import { readOrPlanRanges } from '../domain/content/ingestion/read-or-plan.js';
 import type { FileActivities } from '../workflows/steps/activity-types.js';
@@ -14,6 +15,10 @@ export function createFileActivities(clients: StepClients & IngestDependencies):
         input,
         'chunks',
         withReaderSlot(async (job, options) => {
+          if (job.file_id === null) {
+            await storeSmallFiles(clients, job, options);
+            return { isFinished: true };
+          }
           const ranges = await readOrPlanRanges(clients, job, options);
           return ranges ? { isFinished: false, details: { ranges } } : { isFinished: true };
         }),
@@ -24,9 +29,7 @@ export function createFileActivities(clients: StepClients & IngestDependencies):
         clients,
         input,
         'entries',
-        toCompletion((job, options) =>
-          removeObsoleteEntries(store, job.container_id, job.file_id!, options),
-        ),
+        toCompletion((job, options) => removeEntriesOfJob(store, job, options)),
       ),
 
     removeFileBytes: (input) =>
@@ -34,7 +37,7 @@ export function createFileActivities(clients: StepClients & IngestDependencies):
         clients,
         input,
         'files',
-        toCompletion((job) => removeFileBytes(clients, job).then(() => 1)),
+        toCompletion((job, { signal }) => removeFileBytes(clients, job, signal)),
       ),
   };
 }

@@ -78,7 +78,7 @@ export async function readUpload(
     parser.on('file', (name, bytes, { filename, mimeType }) => {
       if (name === 'file' && file) refusal = badRequest('Send one file per request');
       if (name !== 'file' || file) return takeAttachedField(name, bytes);
-      file = { path, name: unescapeFileName(filename ?? ''), statedType: mimeType };
+      file = { localPath: path, name: unescapeFileName(filename ?? ''), statedType: mimeType };
       bytes.on('limit', () => (refusal = tooLarge('A file', limit)));
       saving = pipeline(
         bytes,

@@ -6,9 +6,16 @@ export interface ByteKey {
   fileId: string;
 }
 
+export interface LocalFile {
+  fileId: string;
+  localPath: string;
+}
+
 export interface ByteStore {
   /** Stores a copy of the local file atomically. Durable once it resolves. */
   put(key: ByteKey, localPath: string): Promise<void>;
+  /** Stores each as `put` does, but shares what it can. If it rejects, any of them may be stored. */
+  putAll(containerId: string, files: LocalFile[]): Promise<void>;
   /** Opens the content for reading. Undefined if there is none. */
   read(key: ByteKey): Promise<Readable | undefined>;
   /** Deletes the content, if there is any. */

@@ -1,9 +1,10 @@
 import { constants, createReadStream, mkdirSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { probeFolder, fsync } from '../../common/disk.js';
 import { MEGABYTE } from '../../common/limits.js';
-import type { ByteKey, ByteStore } from './byte-store.js';
+import type { ByteKey, ByteStore, LocalFile } from './byte-store.js';
 
 /**
  * Syncs each write as it is made. One fsync of a whole large file would stall the database's
@@ -11,6 +12,9 @@ import type { ByteKey, ByteStore } from './byte-store.js';
  */
 const SYNCED_WRITES =
   constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_DSYNC;
+
+/** Leaves one of the four threads that Node has for files. */
+const PARALLEL_WRITES = 3;
 
 /**
  * Ignores a missing path, and a file where a folder should be, such as a file manager's
@@ -21,31 +25,39 @@ function ignoreMissing(error: NodeJS.ErrnoException): undefined {
   return undefined;
 }
 
+/** Copies a file atomically. Its folder must be synced afterwards. */
+async function copyDurably(from: string, path: string): Promise<void> {
+  // If a crash leaves this file, `list` shows it, so garbage collection deletes it as an orphan.
+  const partial = `${path}.partial`;
+  try {
+    const file = await open(partial, SYNCED_WRITES, 0o600);
+    await writeFile(file, createReadStream(from, { highWaterMark: MEGABYTE }))
+      .then(() => file.sync())
+      .finally(() => file.close());
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw error;
+  }
+}
+
 export function openFolderByteStore(root: string): ByteStore {
   mkdirSync(root, { recursive: true });
   const pathOf = (key: ByteKey): string => join(root, key.containerId, key.fileId);
 
+  async function putAll(containerId: string, files: LocalFile[]): Promise<void> {
+    const folder = join(root, containerId);
+    const isNewFolder = await mkdir(folder, { recursive: true });
+    await pLimit(PARALLEL_WRITES).map(files, ({ fileId, localPath }) =>
+      copyDurably(localPath, join(folder, fileId)),
+    );
+    await fsync(folder, 'r');
+    if (isNewFolder) await fsync(root, 'r');
+  }
+
   return {
-    async put(key, localPath) {
-      const path = pathOf(key);
-      const isNewFolder = await mkdir(dirname(path), { recursive: true });
-      // If a crash leaves this file, `list` shows it, so garbage collection deletes it as an
-      // orphan.
-      const partial = `${path}.partial`;
-      try {
-        const file = await open(partial, SYNCED_WRITES, 0o600);
-        await writeFile(file, createReadStream(localPath, { highWaterMark: MEGABYTE })).finally(
-          () => file.close(),
-        );
-        await fsync(partial, 'r+');
-        await rename(partial, path);
-      } catch (error) {
-        await rm(partial, { force: true });
-        throw error;
-      }
-      await fsync(dirname(path), 'r');
-      if (isNewFolder) await fsync(root, 'r');
-    },
+    put: ({ containerId, fileId }, localPath) => putAll(containerId, [{ fileId, localPath }]),
+    putAll,
     read: async (key) => (await open(pathOf(key)).catch(ignoreMissing))?.createReadStream(),
     remove: (key) => rm(pathOf(key), { force: true }),
     removeAll: (containerId) => rm(join(root, containerId), { recursive: true, force: true }),

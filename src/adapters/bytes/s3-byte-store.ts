@@ -41,6 +41,11 @@ export function openS3ByteStore(options: S3Options): ByteStore {
 
   return withOutages({
     put: (key, localPath) => limitUploads(uploadFile, client, objectOf(key), localPath),
+    async putAll(containerId, files) {
+      await limitUploads.map(files, ({ fileId, localPath }) =>
+        uploadFile(client, objectOf({ containerId, fileId }), localPath),
+      );
+    },
     async read(key) {
       try {
         return (await client.send(new GetObjectCommand(objectOf(key)))).Body as Readable;

@@ -32,6 +32,7 @@ export function withOutages(store: ByteStore): ByteStore {
   return {
     ...store,
     put: (...parameters) => store.put(...parameters).catch(rethrow),
+    putAll: (...parameters) => store.putAll(...parameters).catch(rethrow),
     read: (key) => store.read(key).then((body) => body && classifyStreamErrors(body), rethrow),
     remove: (key) => store.remove(key).catch(rethrow),
     removeAll: (containerId) => store.removeAll(containerId).catch(rethrow),

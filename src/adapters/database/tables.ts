@@ -8,6 +8,7 @@ import type { OAuthTables } from './oauth-tables.js';
 import type { ObjectTables } from './object-tables.js';
 import type { FileRangeRow } from './range-tables.js';
 import type { TeamTables } from './team-tables.js';
+import type { VersionTables } from './version-tables.js';
 import type { Permission, Role } from '../../contract/permissions.js';
 
 export interface OrganizationRow {
@@ -97,6 +98,10 @@ export type ContainerRow = Readonly<{
   tools_stamp: string | null;
   /** The last revision handed out. Each changed row gets one of its own. */
   revision: number;
+  /** The last change that replaced or moved a file. A search that spans one starts again. */
+  switched_revision: number;
+  /** The last change that gave chunks another source, tags or metadata, but no new revisions. */
+  relabeled_revision: number;
   entry_count: number;
   /** The notes and chunks among the entries. */
   eligible_count: number;
@@ -192,6 +197,16 @@ export interface FileRow {
   /** The composite entry that represents the file. */
   entry_id: string;
   name: string;
+  /** It ends with the name. All versions of a file have the same. */
+  path: string | null;
+  /** SHA-256 of the bytes, in hex. Null for a file that was stored before this was recorded. */
+  content_hash: string | null;
+  /** The sync or source that stored it, and so may delete it. Null for a plain upload. */
+  stored_by: string | null;
+  /** What that calls this version, such as an ETag. */
+  source_version: string | null;
+  /** JSON: the address and commit that it came from. */
+  citation: string | null;
   size: number;
   mime_type: string;
   status: FileStatus;
@@ -202,6 +217,7 @@ export interface FileRow {
   embedded_parts: number;
   warnings: string;
   error: string | null;
+  /** Set until it takes that file's place. Meanwhile search and SQL do not see it. */
   replaces_id: string | null;
   job_id: string | null;
   uploaded_by: string;
@@ -230,6 +246,7 @@ export interface JobRow {
   is_long: 0 | 1;
   /** The writes, deletes or files that it adds to the backlog. */
   size: number;
+  /** Null also if it ingests or deletes several files. */
   file_id: string | null;
   /** Whatever else it works on, such as an archive. */
   subject_id: string | null;
@@ -268,7 +285,8 @@ export interface Tables
     TeamTables,
     OAuthTables,
     AnalysisTables,
-    ObjectTables {
+    ObjectTables,
+    VersionTables {
   installation: { id: string; byte_store: string | null; created_at: number };
   secrets: SecretRow;
   organizations: OrganizationRow;

@@ -1,4 +1,5 @@
 import type { Coordinates } from '../../common/geo.js';
+import type { RevisionSpan } from './revision-spans.js';
 
 /** Selects the part of the index for one container and model. Every call needs one. */
 export interface IndexScope {
@@ -54,6 +55,8 @@ export interface IndexFilter extends ScopeFilter {
   within?: Coordinates & { radiusKm: number };
   /** Is one of these. */
   revisions?: ReadonlySet<number>;
+  /** Is in none of these, which ascend. */
+  hidden?: readonly RevisionSpan[];
 }
 
 export interface IndexQuery {

@@ -15,13 +15,14 @@ import { terminateOutdated } from './outdated-runs.js';
 const SMALL_JOB_REVISIONS = 128;
 
 const entries = ({ size }: JobRow): string => (size === 1 ? '1 entry' : `${size} entries`);
+const files = ({ file_id, size }: JobRow): string => file_id ?? `${size} files`;
 
 /** The workflow of each type of job, and its summary in Temporal's UI. */
 const WORKFLOWS: Record<JobType, [keyof typeof workflows, (job: JobRow) => string]> = {
   write: ['writeEntries', (job) => `Index ${entries(job)}`],
   delete: ['deleteEntries', (job) => `Remove ${entries(job)} from the index`],
-  ingest_file: ['ingestFile', (job) => `Ingest ${job.file_id}`],
-  delete_file: ['deleteFile', (job) => `Delete ${job.file_id}`],
+  ingest_file: ['ingestFile', (job) => `Ingest ${files(job)}`],
+  delete_file: ['deleteFile', (job) => `Delete ${files(job)}`],
   clear_file: ['clearFile', (job) => `Remove the entries of ${job.file_id}`],
   erase_scope: ['eraseScope', () => 'Erase a scope'],
   analyze: ['analyze', () => 'Build the entity and provenance graphs'],

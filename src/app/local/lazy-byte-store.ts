@@ -6,6 +6,7 @@ export function lazyByteStore(open: () => Promise<ByteStore>): ByteStore {
   const opened = (): Promise<ByteStore> => (opening ??= open());
   return {
     put: async (key, localPath) => (await opened()).put(key, localPath),
+    putAll: async (containerId, files) => (await opened()).putAll(containerId, files),
     read: async (key) => (await opened()).read(key),
     remove: async (key) => (await opened()).remove(key),
     removeAll: async (containerId) => (await opened()).removeAll(containerId),

@@ -24,7 +24,7 @@ export function localRequest(
     async readUpload(path) {
       const upload = file as File;
       await writeFile(path, upload.stream());
-      return { ...fields, file: { path, name: upload.name, statedType: upload.type } };
+      return { ...fields, file: { localPath: path, name: upload.name, statedType: upload.type } };
     },
     // This process serves one caller, so there are no budgets to share and no session to keep.
     chargeTo() {},

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { label } from '../fields.js';
 import { declareTool } from './declaration.js';
+import { citation, pathPrefix } from './paths.js';
 import { fileAttributes, uploadOptions } from './upload-options.js';
 import { scopeArgument, shownScope } from '../scope.js';
 
@@ -25,6 +26,8 @@ const fileSummary = z
   .object({
     id: z.string(),
     name: z.string(),
+    path: z.string().optional(),
+    ...citation.shape,
     scope: shownScope,
     size: z.number(),
     mimeType: z.string(),
@@ -32,7 +35,10 @@ const fileSummary = z
     processingStatus: z.enum(['pending', 'processing', 'complete', 'skipped', 'failed']),
     chunkCount: z.number().nullable(),
     entryId: z.string().describe('Its composite, from which wire_navigate reaches the chunks.'),
-    replaces: z.string().optional().describe('The file to be deleted once this one is complete.'),
+    replaces: z
+      .string()
+      .optional()
+      .describe('The version that stays in use until this one is complete.'),
     workflowId: z.string().optional(),
     progress: fileProgress.optional(),
     readerVersion: z
@@ -47,8 +53,11 @@ const fileSummary = z
 export const fileDetails = fileSummary.extend(fileAttributes.shape).meta({ id: 'FileDetails' });
 
 export const uploadReceipt = fileSummary
-  .pick({ id: true, name: true, size: true, uploadedAt: true, workflowId: true })
-  .extend({ processingStatus: z.enum(['pending', 'skipped']) })
+  .pick({ id: true, name: true, path: true, size: true, uploadedAt: true, workflowId: true })
+  .extend({
+    processingStatus: fileSummary.shape.processingStatus,
+    unchanged: z.boolean().optional().describe('The path had these bytes, so this is that file.'),
+  })
   .meta({ id: 'UploadReceipt' });
 
 export const filesListTool = declareTool({
@@ -62,6 +71,7 @@ export const filesListTool = declareTool({
   listKey: 'files',
   input: z.object({
     name: label.optional().describe('Only files with exactly this name.'),
+    pathPrefix: pathPrefix.optional().describe('Only files whose path starts with this.'),
     limit: z
       .number()
       .optional()
@@ -93,7 +103,10 @@ export const filesUploadTool = declareTool({
   output: z.object({
     id: z.string(),
     name: z.string(),
-    status: z.enum(['processing', 'stored']).describe('"stored": it can only be downloaded.'),
+    path: z.string().optional(),
+    status: z
+      .enum(['processing', 'stored', 'unchanged'])
+      .describe('"stored": it can only be downloaded. "unchanged": the path had these bytes.'),
     workflowId: z.string().optional(),
   }),
 });

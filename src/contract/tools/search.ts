@@ -5,6 +5,7 @@ import { declareTool } from './declaration.js';
 import { direction, entrySummary, zonedTime } from './entries.js';
 import { fieldFilters, fieldName, fieldOrder } from './field-filters.js';
 import { locator } from './locator.js';
+import { citation, pathPrefix } from './paths.js';
 
 export const MOST_MATCHES = 100;
 const LONGEST_QUERY = 100_000;
@@ -49,6 +50,8 @@ const match = z
       source: z.string(),
       sourceFileId: z.string().optional(),
       fileName: z.string().optional(),
+      path: z.string().optional(),
+      ...citation.shape,
       chunkIndex: z.number().optional(),
       totalChunks: z.number().optional(),
       sectionHeader: z.string().optional(),
@@ -125,6 +128,7 @@ export const searchTool = declareTool({
       ),
     tags: z.array(label).max(100).optional().describe('Only entries with all of these tags.'),
     source: label.optional().describe('Only entries with exactly this source.'),
+    pathPrefix: pathPrefix.optional().describe('Only files whose path starts with this.'),
     after: isoTimestamp.optional().describe('Only entries from this ISO 8601 time on.'),
     before: isoTimestamp.optional().describe('Only entries before this ISO 8601 time.'),
     asOf: isoTimestamp.optional().describe('Answer as things stood at this ISO 8601 time.'),

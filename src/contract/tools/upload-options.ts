@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { byteLength, jsonObject, label } from '../fields.js';
 import { SYSTEM_KEYS } from './entries.js';
+import { filePath } from './paths.js';
 import { tableOptions } from './table-options.js';
 import { writeArguments } from './write.js';
 import { scopeArgument } from '../scope.js';
@@ -29,6 +30,9 @@ export const fileAttributes = z.object({
 /** All that may be sent beside a file: as form fields, or as arguments of the upload tool. */
 export const uploadOptions = z.object({
   ...fileAttributes.shape,
+  path: filePath
+    .optional()
+    .describe('Such as "docs/guide.md". Uploading to it again replaces the file, if it changed.'),
   replaces: label
     .optional()
     .describe('A file to delete once this one is complete. What was sent with it carries over.'),

@@ -17,10 +17,10 @@ import { presentFile } from '../presenters/files.js';
 
 export function createFilesListTool({ store }: { store: Store }): Tool<FileSummary[]> {
   return defineTool(filesListTool, {
-    async run({ name, cursor, limit }, { caller }) {
+    async run({ limit, ...filter }, { caller }) {
       const { container, scope } = caller;
       const size = limit === undefined ? limit : clamp(limit, 1, LARGEST_FILE_PAGE);
-      const files = await listFiles(store.db, container.id, { scope, name, cursor, limit: size });
+      const files = await listFiles(store.db, container.id, { ...filter, scope, limit: size });
       const states = await fileStatesOf(store.db, container, files);
       return states.map((file) => presentFile(file, seesCauses(caller)));
     },

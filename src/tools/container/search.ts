@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Queryable } from '../../adapters/database/database.js';
+import type { ContainerRow } from '../../adapters/database/tables.js';
 import { sumBy, takeWithin } from '../../common/collections.js';
 import { toolError } from '../../common/errors.js';
 import { FairBudget } from '../../common/fair-budget.js';
@@ -16,12 +17,20 @@ import {
   createFieldIndex,
   type FieldIndex,
 } from '../../domain/content/search/fields/field-index.js';
+import { createPathIndex, type PathIndex } from '../../domain/content/search/fields/path-index.js';
 import { withHistory, withSupersededBy } from '../../domain/content/search/history.js';
 import { listEntries, matchById } from '../../domain/content/search/records/listing.js';
 import {
   searchWithRecords,
   type RecordMatch,
 } from '../../domain/content/search/records/record-search.js';
+import {
+  assertFilterHolds,
+  assertMatchesCurrent,
+  visibilityOf,
+  withOneVersion,
+  type Visibility,
+} from '../../domain/content/search/retrieval/file-versions.js';
 import {
   filterAsOf,
   type SearchFilter,
@@ -30,7 +39,6 @@ import type { Search } from '../../domain/content/search/search.js';
 import type { SqlEngine } from '../../domain/content/sql/sql-engine.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import { namedId } from '../../domain/core/entries/entry-keys.js';
-import type { Caller } from '../../domain/teams/access/caller.js';
 import type { Call } from '../gate/call.js';
 import { defineTool, type Tool } from '../gate/handler.js';
 import { presentMatches } from '../presenters/matches.js';
@@ -74,23 +82,34 @@ function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
 }
 
 async function findMatches(
-  dependencies: { db: Queryable; search: Search; sql: SqlEngine; fields: FieldIndex },
-  { container, scope }: Caller,
+  dependencies: {
+    db: Queryable;
+    search: Search;
+    sql: SqlEngine;
+    fields: FieldIndex;
+    paths: PathIndex;
+  },
+  container: ContainerRow,
+  visibility: Visibility,
   mode: ReturnType<typeof modeOf>,
   args: SearchArguments,
 ): Promise<Found> {
+  const { scope } = visibility;
   if (mode === 'get') {
     const isKey = !z.guid().safeParse(args.id).success;
     const id = isKey ? namedId({ key: args.id, scope }) : args.id;
     const matches = await matchById(dependencies.db, container.id, id!, scope);
-    return { matches, filter: filterAsOf({ scope }, args.asOf), ignored: [] };
+    return { matches, filter: filterAsOf(visibility, args.asOf), ignored: [] };
   }
   const { query, offset, near, matchLinked, explain, orderBy, tags, source, after, before } = args;
   const { isTypeUnknown, ...conditions } = await resolveConditions(dependencies, container, {
     ...args,
     scope,
   });
-  const filter = filterAsOf({ scope, tags, source, after, before, ...conditions }, args.asOf);
+  const filter = filterAsOf(
+    { ...visibility, tags, source, after, before, ...conditions },
+    args.asOf,
+  );
   const ignored = [isTypeUnknown && 'entityType', args.id !== undefined && 'id'];
   const limit = clamp(args.limit ?? args.topK ?? 10, 1, MOST_MATCHES);
   if (mode === 'list') {
@@ -122,7 +141,7 @@ async function findMatches(
 /** Adds the matches' histories if asked to, and `supersededBy` where no ranking has set it. */
 async function addVersions(
   db: Queryable,
-  { caller: { container, scope }, isFromCustomTool }: Call,
+  { caller: { container }, isFromCustomTool }: Call,
   found: Found,
   { mode, query, asOf, history }: SearchArguments,
 ): Promise<Found> {
@@ -130,7 +149,7 @@ async function addVersions(
   if (mode === 'get' || !query?.trim()) {
     // An update often fails the filter that found the old version. A custom tool's filters may be
     // all that keeps its caller from other entries, so they still hold.
-    const filter = isFromCustomTool ? found.filter : filterAsOf({ scope }, asOf);
+    const filter = isFromCustomTool ? found.filter : filterAsOf(visibilityOf(found.filter), asOf);
     matches = await withSupersededBy(db, container.id, matches, { filter, asOf });
   }
   if (history) matches = await withHistory(db, container.id, matches, found.filter);
@@ -169,15 +188,29 @@ async function presentResult(
 
 export function createSearchTool({ store, search, sql }: SearchDependencies): Tool {
   const { db } = store;
-  const dependencies = { db, search, sql, fields: createFieldIndex(db) };
+  const dependencies = {
+    db,
+    search,
+    sql,
+    fields: createFieldIndex(db),
+    paths: createPathIndex(db),
+  };
   return defineTool(searchTool, {
     async run(args, call) {
       const { container } = call.caller;
       const mode = modeOf(args);
-      return searches.run(container.id, async () => {
-        const found = await findMatches(dependencies, call.caller, mode, args);
-        return presentResult(db, call, await addVersions(db, call, found, args), args);
-      });
+      return searches.run(container.id, () =>
+        withOneVersion(db, call.caller, async (current, visibility) => {
+          const found = await findMatches(dependencies, current, visibility, mode, args);
+          const versioned = await addVersions(db, call, found, args);
+          const result = await presentResult(db, call, versioned, args);
+          const shown = versioned.matches.flatMap(({ entry, later = [] }) => [entry, ...later]);
+          // Without a query there is no retriever to check the filter.
+          const check = args.query?.trim() ? assertMatchesCurrent : assertFilterHolds;
+          if (mode !== 'get') await check(db, container.id, visibility, shown);
+          return result;
+        }),
+      );
     },
   });
 }

@@ -43,17 +43,13 @@ export function createFilesUploadTool(dependencies: UploadDependencies): Tool {
         const message = `This tool takes files of up to ${describeSize(limit)}; post larger ones to /files`;
         throw new StowageError('PAYLOAD_TOO_LARGE', message);
       }
-      return withScratchFile(dependencies.scratchFolder, async (path) => {
-        await writeFile(path, content);
-        const upload = { ...options, path, statedType: mimeType };
+      return withScratchFile(dependencies.scratchFolder, async (localPath) => {
+        await writeFile(localPath, content);
+        const upload = { ...options, localPath, statedType: mimeType };
         const receipt = await uploadFile(dependencies, caller, upload, idempotencyKey);
-        const { id, name, processingStatus, workflowId } = receipt;
-        return {
-          id,
-          name,
-          status: processingStatus === 'skipped' ? ('stored' as const) : ('processing' as const),
-          workflowId,
-        };
+        const { id, name, path, unchanged, processingStatus, workflowId } = receipt;
+        const status = processingStatus === 'skipped' ? 'stored' : 'processing';
+        return { id, name, path, status: unchanged ? 'unchanged' : status, workflowId } as const;
       });
     },
   });

@@ -92,7 +92,7 @@ export function lifecycleOperations({
           if (Object.keys({ ...request.query, ...fields }).some(resemblesScope))
             throw scopeNotHonoured();
           const importer = { ...owner, actor: principal.actor };
-          const imported = await beginImport({ store, bytes, limits }, importer, file.path);
+          const imported = await beginImport({ store, bytes, limits }, importer, file.localPath);
           const pending = await presentPending(principal, imported);
           const ignoredArguments = Object.keys(fields);
           return ignoredArguments.length > 0 ? { ...pending, ignoredArguments } : pending;

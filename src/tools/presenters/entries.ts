@@ -9,12 +9,12 @@ import { recordDetails } from '../../domain/content/objects/record-details.js';
 import { SHARED } from '../../domain/core/containers/scopes.js';
 import {
   fileMetadataOf,
-  fileNameOf,
   parentsOf,
   tagsOf,
   type Parent,
 } from '../../domain/core/entries/entry-lookup.js';
 import { occurredAtOf, type Timed } from '../../domain/core/entries/local-time.js';
+import { originOf } from './files.js';
 
 type ChunkPosition = Omit<Match['provenance'], 'source' | 'ingestedAt' | 'tags' | 'contentType'>;
 
@@ -23,10 +23,12 @@ export function chunkPosition(entry: EntryRow, parents: Map<string, Parent>): Ch
   const parent = entry.parent_id === null ? undefined : parents.get(entry.parent_id);
   if (!parent) return {};
   return {
-    ...(parent.file_id && { sourceFileId: parent.file_id, fileName: fileNameOf(entry.source) }),
+    ...(parent.file_id && { sourceFileId: parent.file_id }),
     chunkIndex: entry.position!,
     totalChunks: parent.total_chunks!,
     ...(JSON.parse(entry.properties) as ChunkPosition),
+    ...(parent.name && { fileName: parent.name }),
+    ...originOf(parent),
   };
 }
 

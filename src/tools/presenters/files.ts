@@ -4,11 +4,24 @@ import type { EntryRow, FileRow } from '../../adapters/database/tables.js';
 import { isoTime } from '../../common/time.js';
 import type { ResourceLink } from '../../contract/tools/entries.js';
 import type { FileSummary } from '../../contract/tools/files.js';
-import { findFile, warningsOf, type FileState } from '../../domain/content/files/file-rows.js';
+import {
+  citationOf,
+  findFile,
+  warningsOf,
+  type FileState,
+} from '../../domain/content/files/file-rows.js';
 import { SHARED } from '../../domain/core/containers/scopes.js';
 import { presentProgress } from './file-progress.js';
 
 export const FILE_URI_TEMPLATE = 'wire://container/{containerId}/file/{fileId}';
+
+/** A file's path, and where it was fetched from. */
+export function originOf({
+  path,
+  citation,
+}: Pick<FileRow, 'path' | 'citation'>): Pick<FileSummary, 'path' | 'url' | 'commit'> {
+  return { ...(path && { path }), ...citationOf({ citation }) };
+}
 
 export function presentFile(file: FileState, showsCauses = false): FileSummary {
   const progress = presentProgress(file, showsCauses);
@@ -17,6 +30,7 @@ export function presentFile(file: FileState, showsCauses = false): FileSummary {
   return {
     id: file.id,
     name: file.name,
+    ...originOf(file),
     ...(file.scope !== SHARED && { scope: file.scope }),
     size: file.size,
     mimeType: file.mime_type,

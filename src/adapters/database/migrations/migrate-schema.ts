@@ -21,6 +21,7 @@ import { scopes } from './018-scopes.js';
 import { utcOffsets } from './019-utc-offsets.js';
 import { language } from './020-language.js';
 import { rereadFiles } from './021-reread-files.js';
+import { paths } from './022-paths.js';
 import { prefixClaims } from './023-prefix-claims.js';
 import { secrets } from './025-secrets.js';
 import { events } from './026-events.js';
@@ -51,6 +52,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '019-utc-offsets': utcOffsets,
   '020-language': language,
   '021-reread-files': rereadFiles,
+  '022-paths': paths,
   '023-prefix-claims': prefixClaims,
   '025-secrets': secrets,
   '026-events': events,

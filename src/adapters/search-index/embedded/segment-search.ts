@@ -1,5 +1,6 @@
 import { withinCircle } from './within-circle.js';
 import { quantize, queryWeights } from '../ranking.js';
+import { isInSpans, type RevisionSpan } from '../revision-spans.js';
 import type { IndexCandidates, IndexQuery, ScopeFilter } from '../search-index.js';
 import { BestHits } from './best-hits.js';
 import { hiddenSlots, labelGroups } from './labels.js';
@@ -47,6 +48,7 @@ class Search {
   private readonly after: number;
   private readonly before: number;
   private readonly revisions: ReadonlySet<number> | undefined;
+  private readonly hiddenSpans: readonly RevisionSpan[] | undefined;
   private readonly isWithin: ReturnType<typeof withinCircle> | undefined;
   private readonly scopes: ScopeFilter;
   /** Of the segment that is being visited. */
@@ -62,6 +64,7 @@ class Search {
     this.after = filter.after ?? -Infinity;
     this.before = filter.before ?? Infinity;
     this.revisions = filter.revisions;
+    this.hiddenSpans = filter.hidden?.length ? filter.hidden : undefined;
     this.isWithin = filter.within && withinCircle(filter.within, filter.within.radiusKm);
   }
 
@@ -96,6 +99,7 @@ class Search {
       segment.createdAt[slot]! >= this.after &&
       segment.createdAt[slot]! < this.before &&
       (!this.revisions || this.revisions.has(segment.revisions[slot]!)) &&
+      (!this.hiddenSpans || !isInSpans(this.hiddenSpans, segment.revisions[slot]!)) &&
       (!this.isWithin || this.isWithin(segment.latitudes[slot]!, segment.longitudes[slot]!))
     );
   }

@@ -9,7 +9,7 @@ const ORDERED = { type: 'integer', lookup: false, range: true } as const;
 /** Every field that a filter names, since a server in strict mode refuses any other. */
 const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
   container: { type: 'keyword', is_tenant: true },
-  revision: EXACT,
+  revision: { ...EXACT, range: true },
   piece: EXACT,
   terms: EXACT,
   through: ORDERED,
@@ -51,7 +51,11 @@ export async function ensureCollection(client: QdrantClient, name: string): Prom
   }
   const { payload_schema: indexed } = await client.getCollection(name);
   for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
-    if (field_name in indexed) continue;
+    const stored = indexed[field_name];
+    // Collections of earlier releases cannot filter revisions by range.
+    const { range } = (stored?.params ?? {}) as { range?: boolean };
+    const lacksRange = field_name === 'revision' && range === false;
+    if (stored && !lacksRange) continue;
     await client.createPayloadIndex(name, { ...WRITE, field_name, field_schema });
   }
 }

@@ -1,10 +1,12 @@
 import type { Schemas } from '@qdrant/js-client-rest';
+import type { RevisionSpan } from '../revision-spans.js';
 import type { IndexChanges, IndexFilter, ScopeFilter } from '../search-index.js';
 import { digest, markerId } from './points.js';
 
 type Condition = Schemas['Condition'];
 type Filter = Schemas['Filter'];
 
+const MAX_LISTED_SPAN = 50;
 const FIRST_PIECE = equals('piece', 0);
 
 /**
@@ -56,7 +58,7 @@ export function markerToAdvance(
 }
 
 export function matching(containerId: string, filter: IndexFilter, seenKeys: string[]): Filter {
-  const { tags = [], source, after, before, objectIds, within, revisions } = filter;
+  const { tags = [], source, after, before, objectIds, within, revisions, hidden = [] } = filter;
   const conditions = [...inScope(filter), ...tags.map((tag) => equals('tags', digest(tag)))];
   if (source !== undefined) conditions.push(equals('source', digest(source)));
   if (after !== undefined || before !== undefined) {
@@ -64,12 +66,25 @@ export function matching(containerId: string, filter: IndexFilter, seenKeys: str
   }
   if (objectIds) conditions.push(anyOf('objectId', objectIds.map(digest)));
   if (revisions) conditions.push(anyOf('revision', [...revisions]));
+  if (hidden.length > 0) conditions.push({ must_not: inSpans(hidden) });
   if (within) {
     const center = { lat: within.lat, lon: within.lng };
     conditions.push({ key: 'location', geo_radius: { center, radius: within.radiusKm * 1000 } });
   }
   if (seenKeys.length > 0) conditions.push({ must_not: [anyOf('duplicateKey', seenKeys)] });
   return inContainer(containerId, ...conditions);
+}
+
+/** Conditions of which a revision in the spans meets one. Qdrant tests each range by itself. */
+function inSpans(spans: readonly RevisionSpan[]): Condition[] {
+  const listed: number[] = [];
+  const ranges: Condition[] = [];
+  for (const { first, last } of spans) {
+    if (last - first >= MAX_LISTED_SPAN)
+      ranges.push({ key: 'revision', range: { gte: first, lte: last } });
+    else for (let revision = first; revision <= last; revision++) listed.push(revision);
+  }
+  return listed.length > 0 ? [anyOf('revision', listed), ...ranges] : ranges;
 }
 
 function equals(key: string, value: string | number): Condition {

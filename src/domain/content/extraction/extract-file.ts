@@ -14,12 +14,13 @@ const MAX_KILLS = 3;
 export async function* extractFile(
   file: SourceFile,
   signal?: AbortSignal,
+  timeoutMs?: number,
 ): AsyncIterable<ExtractedBatch> {
   let delivered = 0;
   for (let kills = 0; kills < MAX_KILLS; kills++) {
     try {
       let read = 0;
-      for await (const batch of runReader(file, signal)) {
+      for await (const batch of runReader(file, signal, timeoutMs)) {
         if (++read <= delivered) continue;
         delivered++;
         yield batch;

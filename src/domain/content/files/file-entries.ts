@@ -1,6 +1,7 @@
 // A file's composite holds its source, tags and metadata. Chunks repeat the first two, for filters.
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { EntryRow, FileRow } from '../../../adapters/database/tables.js';
+import { indexBy } from '../../../common/collections.js';
 import { entriesOf, fileSource } from '../../core/entries/entry-lookup.js';
 import type { NewEntry } from '../../core/entries/entry-rows.js';
 import { tableOptionsOf } from '../../../contract/tools/table-options.js';
@@ -34,19 +35,23 @@ export function compositeOf(file: FileRow, attributes: FileAttributes): NewEntry
   };
 }
 
-export function getComposite(db: Queryable, file: FileRow): Promise<Composite> {
-  return entriesOf(db, file.container_id)
-    .select(['id', 'scope', 'source', 'tags', 'created_at'])
-    .where('id', '=', file.entry_id)
-    .executeTakeFirstOrThrow();
+/** The composites of these files, by id. A file that is being removed may have none. */
+export async function compositesOf(
+  db: Queryable,
+  files: FileRow[],
+): Promise<Map<string, Composite & Pick<EntryRow, 'properties'>>> {
+  if (!files[0]) return new Map();
+  const ids = files.map((file) => file.entry_id);
+  const composites = await entriesOf(db, files[0].container_id)
+    .select(['id', 'scope', 'source', 'tags', 'created_at', 'properties'])
+    .where('id', 'in', ids)
+    .execute();
+  return indexBy(composites, ({ id }) => id);
 }
 
 /** The attributes that the uploader gave, without the defaults. */
 export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAttributes> {
-  const composite = await entriesOf(db, file.container_id)
-    .select(['source', 'tags', 'properties'])
-    .where('id', '=', file.entry_id)
-    .executeTakeFirst();
+  const composite = (await compositesOf(db, [file])).get(file.entry_id);
   if (!composite) return {};
   const { source, tags, properties } = composite;
   const { metadata, ...stored } = JSON.parse(properties) as FileAttributes;

@@ -1,6 +1,5 @@
 import { StowageError } from '../../../common/errors.js';
-
-const MAX_NAME_LENGTH = 255;
+import { LONGEST_FILE_NAME } from '../../../contract/tools/paths.js';
 
 /**
  * Browsers and curl write a quote, a carriage return and a line feed in a multipart file name as
@@ -18,8 +17,11 @@ export function cleanFileName(name: string): string {
     .normalize()
     .trim();
   if (cleaned === '') throw new StowageError('BAD_REQUEST', 'The file needs a name');
-  if (cleaned.length > MAX_NAME_LENGTH) {
-    throw new StowageError('BAD_REQUEST', `A file name has at most ${MAX_NAME_LENGTH} characters`);
+  if (cleaned.length > LONGEST_FILE_NAME) {
+    throw new StowageError(
+      'BAD_REQUEST',
+      `A file name has at most ${LONGEST_FILE_NAME} characters`,
+    );
   }
   return cleaned;
 }

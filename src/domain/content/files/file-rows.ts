@@ -1,4 +1,4 @@
-import type { SelectQueryBuilder } from 'kysely';
+import { sql, type RawBuilder, type SelectQueryBuilder } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type {
   ContainerRow,
@@ -9,6 +9,7 @@ import type {
 } from '../../../adapters/database/tables.js';
 import { indexBy } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
+import { AFTER_ALL_PATHS, type Citation } from '../../../contract/tools/paths.js';
 import type { Change } from '../../core/containers/change.js';
 import { countUpdate } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
@@ -38,6 +39,20 @@ export function filesOf(
     .selectFrom('files')
     .where('container_id', '=', containerId)
     .where('deleted_at', 'is', null);
+}
+
+export function hasPathPrefix(prefix: string): RawBuilder<boolean> {
+  return sql`(files.path >= ${prefix} and files.path < ${prefix + AFTER_ALL_PATHS})`;
+}
+
+/** The files that an ingestion works on: its own, or the small ones that share it. */
+export function filesOfJob(db: Queryable, job: JobRow, among?: string[]): Promise<FileRow[]> {
+  const files = filesOf(db, job.container_id)
+    .selectAll()
+    .$if(among !== undefined, (query) => query.where('id', 'in', among!));
+  return job.file_id === null
+    ? files.where('job_id', '=', job.id).execute()
+    : files.where('id', '=', job.file_id).execute();
 }
 
 export function fileNotFound(id: string): StowageError {
@@ -96,11 +111,19 @@ export async function earlierVersionsOf(db: Queryable, file: FileRow): Promise<F
   return earlier ? [earlier, ...(await earlierVersionsOf(db, earlier))] : [];
 }
 
+interface FileFilter {
+  scope?: Scope;
+  name?: string;
+  pathPrefix?: string;
+  cursor?: string;
+  limit?: number;
+}
+
 /** Lists files, newest first. The cursor is the id of the last file already seen. */
 export function listFiles(
   db: Queryable,
   containerId: string,
-  { scope, name, cursor, limit }: { scope?: Scope; name?: string; cursor?: string; limit?: number },
+  { scope, name, pathPrefix, cursor, limit }: FileFilter,
 ): Promise<FileRow[]> {
   const files = filesOf(db, containerId);
   let query = files.selectAll().orderBy('id', 'desc');
@@ -108,6 +131,7 @@ export function listFiles(
   if (scope !== undefined)
     query = query.where('id', 'in', files.select('id').where(visibleTo(scope)));
   if (name !== undefined) query = query.where('name', '=', name);
+  if (pathPrefix !== undefined) query = query.where(hasPathPrefix(pathPrefix));
   if (cursor !== undefined) query = query.where('id', '<', cursor);
   return (limit === undefined ? query : query.limit(limit)).execute();
 }
@@ -147,20 +171,30 @@ export async function countFiles(
   return counts;
 }
 
-export async function updateFile(
+/** Sets the same values on files of one scope. */
+export async function updateFiles(
   change: Change,
-  file: FileRow,
+  files: FileRow[],
   values: Partial<FileRow>,
 ): Promise<void> {
-  countUpdate(change, 'files', file, values);
-  Object.assign(file, values);
+  if (!files[0]) return;
+  for (const file of files) {
+    countUpdate(change, 'files', file, values);
+    Object.assign(file, values);
+  }
+  const ids = files.map(({ id }) => id);
   await change.db
     .updateTable('files')
     .set(values)
-    .where('container_id', '=', file.container_id)
-    .where('id', '=', file.id)
+    .where('container_id', '=', change.container.id)
+    .where('id', 'in', ids)
     .execute();
-  if (VISIBILITY.some((column) => column in values)) await updateFileVisibility(change, file.scope);
+  if (VISIBILITY.some((column) => column in values))
+    await updateFileVisibility(change, files[0].scope);
+}
+
+export function updateFile(change: Change, file: FileRow, values: Partial<FileRow>): Promise<void> {
+  return updateFiles(change, [file], values);
 }
 
 /** Changes the job's file, if this run of the job is still current. */
@@ -180,6 +214,10 @@ export function isBeingIngested(file: FileRow): boolean {
 
 export function warningsOf(file: FileRow): string[] {
   return JSON.parse(file.warnings) as string[];
+}
+
+export function citationOf({ citation }: Pick<FileRow, 'citation'>): Citation | undefined {
+  return citation === null ? undefined : (JSON.parse(citation) as Citation);
 }
 
 /** `delay` is the stored failure that is holding up its job. */
@@ -238,16 +276,16 @@ export async function transferFiles({ db, container }: Change, userId: string): 
     .execute();
 }
 
-export function insertFileRow(change: Change, file: FileRow): Promise<void> {
-  return change.insertMany('files', [file]);
+export function insertFileRows(change: Change, files: FileRow[]): Promise<void> {
+  return change.insertMany('files', files);
 }
 
-export async function deleteFileRow(change: Change, id: string): Promise<void> {
+export async function deleteFileRows(change: Change, ids: string[]): Promise<void> {
   const { db, container } = change;
-  await deleteRanges(change, { container_id: container.id, id });
+  for (const id of ids) await deleteRanges(change, { container_id: container.id, id });
   await db
     .deleteFrom('files')
     .where('container_id', '=', container.id)
-    .where('id', '=', id)
+    .where('id', 'in', ids)
     .execute();
 }

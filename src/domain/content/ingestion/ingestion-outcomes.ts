@@ -1,75 +1,114 @@
-import type { JobRow } from '../../../adapters/database/tables.js';
+import type { FileRow, JobRow } from '../../../adapters/database/tables.js';
+import { groupBy } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
 import type { Change } from '../../core/containers/change.js';
-import { addToJob } from '../../core/jobs/job-queue.js';
-import { beginFileDeletion } from './delete-file.js';
+import { addToBacklog } from '../../core/containers/updates.js';
+import { entriesOf } from '../../core/entries/entry-lookup.js';
+import { addToJob, updateJob } from '../../core/jobs/job-queue.js';
 import {
-  earlierVersionsOf,
-  findFile,
+  filesOfJob,
   isBeingIngested,
   updateFile,
+  updateFiles,
   warningsOf,
 } from '../files/file-rows.js';
+import type { EmbeddingFailure } from '../search/indexing/embedding-failures.js';
+import { beginFileDeletion } from './delete-file.js';
+import { switchVersion } from './switch-version.js';
 
 const UNEMBEDDED_WARNING = 'Only keywords find some of its entries';
 
-/** Ends an ingestion whose steps have all run. */
+/** The state from which a file is read from the top, once its entries are removed. */
+const UNREAD = {
+  status: 'pending',
+  error: null,
+  warnings: '[]',
+  stored_parts: 0,
+  total_parts: null,
+  is_extracted: 0,
+  embedded_parts: 0,
+} satisfies Partial<FileRow>;
+
+/** Takes a file out of its job, and has a new one ingest it from the start. */
+export async function moveToOwnJob(change: Change, from: JobRow, file: FileRow): Promise<void> {
+  await updateJob(change, from, { size: from.size - 1 });
+  addToBacklog(change, -1);
+  const subjects = [{ scope: file.scope }];
+  const jobId = await addToJob(change, {
+    type: 'ingest_file',
+    fileId: file.id,
+    isLong: from.is_long === 1,
+    subjects,
+  });
+  await updateFile(change, file, { ...UNREAD, job_id: jobId });
+}
+
+async function warnOfUnembedded(
+  change: Change,
+  files: FileRow[],
+  failures: EmbeddingFailure[],
+): Promise<void> {
+  const ids = failures.map(({ entryId }) => entryId);
+  const chunks = entriesOf(change.db, change.container.id).select('parent_id');
+  const refused = ids.length > 0 ? await chunks.where('id', 'in', ids).execute() : [];
+  const byComposite = groupBy(refused, (chunk) => chunk.parent_id);
+  for (const file of files) {
+    const kept = warningsOf(file).filter((warning) => !warning.startsWith(UNEMBEDDED_WARNING));
+    const count = byComposite.get(file.entry_id)?.length;
+    if (count) kept.push(`${UNEMBEDDED_WARNING}: ${count} failed to embed. Retry its workflow.`);
+    const warnings = JSON.stringify(kept);
+    if (warnings !== file.warnings) await updateFile(change, file, { warnings });
+  }
+}
+
+/** Ends an ingestion whose steps have all run. Each new version takes the place of the old one. */
 export async function completeIngestion(
   change: Change,
   job: JobRow,
-  unembedded: number,
+  failures: EmbeddingFailure[],
 ): Promise<void> {
-  const file = await findFile(change.db, job.container_id, job.file_id!);
-  if (!file) return;
-  const warnings = warningsOf(file).filter((warning) => !warning.startsWith(UNEMBEDDED_WARNING));
-  if (unembedded > 0) {
-    warnings.push(`${UNEMBEDDED_WARNING}: ${unembedded} failed to embed. Retry its workflow.`);
+  const files = (await filesOfJob(change.db, job)).filter(isBeingIngested);
+  change.expect({ rows: files.length, bytes: 0 });
+  await warnOfUnembedded(change, files, failures);
+  const complete: FileRow[] = [];
+  const replaced: FileRow[] = [];
+  for (const file of files) {
+    const earlierVersions = file.replaces_id === null ? [] : await switchVersion(change, file);
+    if (earlierVersions) complete.push(file);
+    else await moveToOwnJob(change, job, file);
+    replaced.push(...(earlierVersions ?? []));
   }
-  for (const replaced of await earlierVersionsOf(change.db, file)) {
-    if (isBeingIngested(replaced)) {
-      warnings.push(`${replaced.id} was still being processed, so it was not replaced. Delete it.`);
-    } else {
-      await beginFileDeletion(change, replaced);
-    }
-  }
-  await updateFile(change, file, {
-    // A picture or a recording may hold no text.
-    status: file.stored_parts === 0 ? 'skipped' : 'complete',
-    warnings: JSON.stringify(warnings),
-    replaces_id: null,
-  });
+  await updateFiles(change, complete, { status: 'complete', replaces_id: null });
+  // A picture or a recording may hold no text.
+  const empty = complete.filter((file) => file.stored_parts === 0);
+  await updateFiles(change, empty, { status: 'skipped' });
+  if (replaced.length > 0) await beginFileDeletion(change, replaced);
 }
 
-/** Marks the file as failed. Unless its entries are already removed, queues a job that does so. */
+/** Marks the job's files as failed. Unless their entries are already removed, queues jobs that do so. */
 export async function failIngestion(
   change: Change,
   job: JobRow,
   cause: string,
   { isCleanedUp }: { isCleanedUp: boolean },
 ): Promise<void> {
-  const file = await findFile(change.db, job.container_id, job.file_id!);
-  if (!file || !isBeingIngested(file)) return;
-  await updateFile(change, file, { status: 'failed', error: cause, stored_parts: 0 });
-  if (!isCleanedUp)
-    await addToJob(change, {
-      type: 'clear_file',
-      fileId: file.id,
-      subjects: [{ scope: file.scope }],
-    });
+  const files = (await filesOfJob(change.db, job)).filter(isBeingIngested);
+  await updateFiles(change, files, { status: 'failed', error: cause, stored_parts: 0 });
+  if (isCleanedUp || !files[0]) return;
+  await addToJob(change, {
+    type: 'clear_file',
+    fileId: job.file_id ?? undefined,
+    subjectId: job.file_id === null ? job.id : undefined,
+    subjects: [{ scope: files[0].scope }],
+  });
 }
 
 /** A failed file starts over. A complete one keeps its entries and only embeds again. */
 export async function restartIngestion(change: Change, job: JobRow): Promise<void> {
-  const file = await findFile(change.db, job.container_id, job.file_id!);
-  if (!file) throw new StowageError('CONFLICT', 'The file of this workflow has been deleted');
-  await updateFile(change, file, {
-    status: 'pending',
-    ...(file.status === 'failed' && {
-      error: null,
-      warnings: '[]',
-      total_parts: null,
-      is_extracted: 0,
-      embedded_parts: 0,
-    }),
-  });
+  const files = await filesOfJob(change.db, job);
+  if (files.length === 0)
+    throw new StowageError('CONFLICT', 'The file of this workflow has been deleted');
+  const failed = files.filter(({ status }) => status === 'failed');
+  await updateFiles(change, files, { status: 'pending' });
+  await updateFiles(change, failed, UNREAD);
 }

@@ -5,6 +5,7 @@ import { BadItemError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import type { Change } from '../../core/containers/change.js';
 import { isOverStorage, storageExceeded } from '../../core/containers/storage.js';
+import { sizeOfKeptChunks } from '../../core/entries/kept-chunks.js';
 import { writtenSize } from '../writes/written-size.js';
 import { filesOf, findFile, isBeingIngested } from '../files/file-rows.js';
 
@@ -16,14 +17,16 @@ export function doesNotFit(limits: Limits): BadItemError {
 }
 
 /** What one change has stored for a file. */
-interface Addition {
+export interface Addition {
   entries: EntryRow[];
+  /** Whether it has noted more chunks to take over from the old version. */
+  keepsChunks?: boolean;
   /** The container's `stored_bytes` before they were added. */
   storedBefore: number;
 }
 
 /** Throws unless the container has room for what the file has stored so far. */
-export type StorageCheck = (change: Change, file: FileRow, addition?: Addition) => Promise<void>;
+type StorageCheck = (change: Change, file: FileRow, addition?: Addition) => Promise<void>;
 
 interface Usage {
   /**
@@ -31,6 +34,8 @@ interface Usage {
    * once.
    */
   sizes?: { old: number; own: number };
+  /** What this version takes over from the old one, and so is not freed. */
+  kept?: number;
   /**
    * Bytes that will be freed with the old version, mostly duplicate groups that pair the two
    * versions.
@@ -69,12 +74,16 @@ export function createStorageCheck(
   return async (
     change,
     file,
-    { entries, storedBefore } = { entries: [], storedBefore: change.container.stored_bytes },
+    { entries, storedBefore, keepsChunks } = {
+      entries: [],
+      storedBefore: change.container.stored_bytes,
+    },
   ) => {
     const { container } = change;
     const added = sumBy(entries, (entry) => sizeOfRow('entries', entry));
     const usage: Usage = {
       sizes: committed.sizes && { ...committed.sizes, own: committed.sizes.own + added },
+      kept: keepsChunks ? undefined : committed.kept,
       shared: committed.shared + container.stored_bytes - storedBefore - added,
     };
     change.afterCommit(() => (committed = usage));
@@ -85,7 +94,8 @@ export function createStorageCheck(
       old: await sizeOfFile(change, replaced),
       own: await sizeOfFile(change, file),
     };
-    const { old, own } = usage.sizes;
+    usage.kept ??= await sizeOfKeptChunks(change, file.entry_id);
+    const [old, own] = [usage.sizes.old - usage.kept, usage.sizes.own];
     const afterwards = container.stored_bytes - old - usage.shared;
     if (afterwards > limits.containerStorage && own >= old) throw refusal(limits);
   };

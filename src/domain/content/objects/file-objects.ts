@@ -9,10 +9,12 @@ import { ensureObject, logObjectChange, objectsOf } from './objects.js';
 import { faultOfObjectName, LONGEST_OBJECT_NAME } from '../../../contract/tools/objects.js';
 import {
   countsOf,
+  deleteEmptyProfiles,
   ensureProfile,
   profilesInScope,
   profilesOf,
   setProfileShown,
+  updateProfile,
   type ProfileKey,
 } from './profiles.js';
 import { SHARED } from '../../core/containers/scopes.js';
@@ -74,9 +76,9 @@ function inheritedObjectId(
   profiles: FileProfile[],
 ): string | undefined {
   const isEarlier = (id: string | null): boolean => id !== null && earlierIds.includes(id);
-  const objectId = profiles.find(
-    (profile) => isEarlier(profile.file.id) && profile.sheet === sheet,
-  )?.object_id;
+  const objectId = earlierIds.flatMap((id) =>
+    profiles.filter((profile) => profile.file.id === id && profile.sheet === sheet),
+  )[0]?.object_id;
   const isTakenOver = profiles.some(
     ({ object_id, file }) =>
       object_id === objectId && isEarlier(file.replaces_id) && !isEarlier(file.id),
@@ -111,7 +113,8 @@ async function wouldJoin({ db, container }: Change, name: string, scope: string)
 }
 
 function adviceOn(isFreeInScope: boolean, scope: string): string {
-  if (!isFreeInScope) return 'To upload a new version of a file, send "replaces" with its id.';
+  if (!isFreeInScope)
+    return 'To upload a new version of a file, send its "path", or "replaces" with its id.';
   return scope === SHARED
     ? 'This file has no scope, so every scope sees it. If it belongs to one, delete it and upload it with "scope".'
     : 'A shared table has that name.';
@@ -187,14 +190,12 @@ export async function fieldCapWarnings(change: Change, file: FileRow): Promise<s
 
 /**
  * Updates which files' rows SQL shows, after a file's state has changed. It shows only fully
- * extracted files, and in each object only the newest, so no sum is partial or doubled.
+ * extracted files that are in use, and in each object one of them, so no sum is partial or doubled.
  */
 export async function updateFileVisibility(change: Change, scope: string): Promise<void> {
   const profiles = await fileProfiles(change, scope);
-  const whole = profiles.filter(({ file }) => keepsRows(file) && file.is_extracted);
-  const replaced = new Set(whole.map(({ file }) => file.replaces_id));
-  const candidates = whole
-    .filter(({ file }) => !replaced.has(file.id))
+  const candidates = profiles
+    .filter(({ file }) => keepsRows(file) && file.is_extracted && file.replaces_id === null)
     .toSorted((a, b) => (a.file.id < b.file.id ? 1 : -1));
   const byObject = groupBy(candidates, (profile) => profile.object_id);
   for (const profile of profiles) {
@@ -203,4 +204,40 @@ export async function updateFileVisibility(change: Change, scope: string): Promi
     await setProfileShown(change, profile, isShown);
     await logObjectChange(change, profile.object_id);
   }
+}
+
+function profilesOfFiles({ db, container }: Change, compositeIds: string[]): Promise<ProfileRow[]> {
+  return profilesOf(db, container.id)
+    .selectAll()
+    .where('composite_id', 'in', compositeIds)
+    .execute();
+}
+
+/**
+ * Empties the profiles of files that have no rows left. They still count the rows that one version
+ * was to take over from another. Resolves to whether there were any.
+ */
+export async function emptyFileProfiles(change: Change, compositeIds: string[]): Promise<boolean> {
+  const profiles = await profilesOfFiles(change, compositeIds);
+  for (const profile of profiles) await updateProfile(change, profile, { seen: 0 });
+  return profiles.length > 0;
+}
+
+/** Moves a renamed file's profiles to its new source. Its tables keep their names. */
+export async function moveFileProfiles(
+  change: Change,
+  compositeId: string,
+  source: string,
+): Promise<void> {
+  const profiles = await profilesOfFiles(change, [compositeId]);
+  for (const profile of profiles) {
+    const { object_id: objectId, sheet, seen, counts, is_shown } = profile;
+    const object = await objectsOf(change.db, change.container.id)
+      .where('id', '=', objectId)
+      .executeTakeFirstOrThrow();
+    const moved = await ensureProfile(change, object, source, { compositeId, sheet });
+    await updateProfile(change, moved, { seen, counts, is_shown });
+    await updateProfile(change, profile, { seen: 0 });
+  }
+  if (profiles.length > 0) await deleteEmptyProfiles(change);
 }

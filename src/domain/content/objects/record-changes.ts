@@ -4,7 +4,7 @@ import { groupBy, toSizedBatches } from '../../../common/collections.js';
 import { MEGABYTE } from '../../../common/limits.js';
 import { offloadingOf, type Change } from '../../core/containers/change.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
-import type { EntryHead } from '../../core/entries/entry-rows.js';
+import type { EntryHead, NewEntry } from '../../core/entries/entry-rows.js';
 import { countRecordsInThread, type StoredRecord } from './field-counts.js';
 import { deleteLookupsFrom } from './lookups.js';
 import { logObjectChange } from './objects.js';
@@ -27,11 +27,17 @@ async function recount(change: Change, records: Placed[], sign: 1 | -1): Promise
       const key = { object_id: objectId, source, composite_id: compositeId ?? '' };
       const profile = await findProfile(change.db, change.container.id, key);
       if (!profile) throw new Error(`A record of ${objectId} has no profile`);
+      const counts = await countRecordsInThread(
+        offloadingOf(change),
+        countsOf(profile),
+        members,
+        sign,
+      );
+      // A file may take over rows from its earlier version, whose revisions are older than its own.
+      if (compositeId !== null && sign > 0) for (const field of counts) field.since = 0;
       await updateProfile(change, profile, {
         seen: profile.seen + sign * members.length,
-        counts: JSON.stringify(
-          await countRecordsInThread(offloadingOf(change), countsOf(profile), members, sign),
-        ),
+        counts: JSON.stringify(counts),
       });
     }
     await logObjectChange(
@@ -50,6 +56,15 @@ export async function profileRecords(change: Change, added: EntryRow[]): Promise
       const { revision, object_id, source, parent_id } = entry;
       return { revision, object_id, source, parent_id, json: recordJsonOf(entry) };
     });
+  await recount(change, records, 1);
+}
+
+/** Adds to a new version's profiles the rows that it will take over from the one in use. */
+export async function profileKeptRows(change: Change, kept: NewEntry[]): Promise<void> {
+  const { revision } = change.container;
+  const records = kept.flatMap(({ object_id, source, parent_id = null, content: json }) =>
+    object_id ? { revision, object_id, source, parent_id, json } : [],
+  );
   await recount(change, records, 1);
 }
 

@@ -3,12 +3,15 @@ import { deleteAnalysis } from '../analysis/delete-analysis.js';
 import { sumBy } from '../../../common/collections.js';
 import type { Change } from '../../core/containers/change.js';
 import { eraseCauses } from '../../core/jobs/erase-causes.js';
+import { emptyFileProfiles } from '../objects/file-objects.js';
 import { deleteEmptyProfiles } from '../objects/profiles.js';
 import { unprofileRecords, profileRecords } from '../objects/record-changes.js';
 import { deleteEmbeddings } from '../search/indexing/embedding-rows.js';
 import { deleteRejections } from '../../core/entries/asserted-edges.js';
 import { joinGroups, leaveGroups } from '../../core/entries/duplicate-groups.js';
 import { deleteEdges } from '../../core/entries/edges.js';
+import { unhideChunks } from '../../core/entries/hidden-entries.js';
+import { deleteKeptChunks } from '../../core/entries/kept-chunks.js';
 import { INDEXED_KINDS } from '../../core/entries/entry-lookup.js';
 import {
   deleteRows,
@@ -30,6 +33,14 @@ export async function addEntries(change: Change, entries: NewEntry[]): Promise<E
   await joinGroups(change, rows);
   await profileRecords(change, rows);
   return rows;
+}
+
+/** Deletes what is noted about the chunks of files that have none left. */
+export async function forgetChunks(change: Change, compositeIds: string[]): Promise<void> {
+  if (compositeIds.length === 0) return;
+  await unhideChunks(change, compositeIds);
+  await deleteKeptChunks(change, compositeIds);
+  if (await emptyFileProfiles(change, compositeIds)) await deleteEmptyProfiles(change);
 }
 
 /**
@@ -69,6 +80,10 @@ export async function removeEntries(
     ids.filter((id) => !returning.has(id)),
   );
   await leaveGroups(change, entries);
+  await forgetChunks(
+    change,
+    named.filter((entry) => entry.file_id !== null).map(({ id }) => id),
+  );
   // A rewritten record may return to its profile, so its writer drops those that stay empty.
   if (!rewrittenIds) await deleteEmptyProfiles(change);
 

@@ -52,6 +52,8 @@ export async function createContainer(
     tools_stamp: null,
     provisioned_by: details.provisioned_by ?? null,
     revision: 0,
+    switched_revision: 0,
+    relabeled_revision: 0,
     entry_count: 0,
     eligible_count: 0,
     composite_count: 0,

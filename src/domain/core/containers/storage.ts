@@ -1,7 +1,12 @@
 // A container's `stored_bytes` is the sum of its rows' sizes. `change.insertMany` adds to it by
 // itself; every other statement that adds, removes or resizes counted rows goes through here.
-import type { DeleteQueryBuilder } from 'kysely';
-import { rowSize, sizeOfRow, type CountedTable } from '../../../adapters/database/row-sizes.js';
+import type { DeleteQueryBuilder, SelectQueryBuilder } from 'kysely';
+import {
+  rowSize,
+  sizeOfRow,
+  sumOfSizes,
+  type CountedTable,
+} from '../../../adapters/database/row-sizes.js';
 import type { ContainerRow, Tables } from '../../../adapters/database/tables.js';
 import { sumBy } from '../../../common/collections.js';
 import { StowageError } from '../../../common/errors.js';
@@ -46,6 +51,18 @@ export function countUpdate<Table extends CountedTable>(
   values: Partial<Tables[Table]>,
 ): void {
   lockedRow(change).stored_bytes += sizeOfRow(table, { ...row, ...values }) - sizeOfRow(table, row);
+}
+
+/** Runs an update of these entries, and adjusts `stored_bytes` by how much they grew. */
+export async function countResized(
+  change: Change,
+  entries: SelectQueryBuilder<Tables, 'entries', object>,
+  update: () => Promise<unknown>,
+): Promise<void> {
+  const total = entries.select(sumOfSizes('entries').as('size'));
+  const before = await total.executeTakeFirstOrThrow();
+  await update();
+  lockedRow(change).stored_bytes += (await total.executeTakeFirstOrThrow()).size - before.size;
 }
 
 export function isOverStorage(container: ContainerRow, limits: Limits): boolean {

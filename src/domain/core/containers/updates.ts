@@ -52,6 +52,16 @@ export function invalidateToolCaches(change: Change): void {
   lockedRow(change).tools_stamp = newOrderedId('tools');
 }
 
+/** Call after replacing or moving a file. */
+export function markFilesSwitched(change: Change): void {
+  lockedRow(change).switched_revision = change.container.revision;
+}
+
+/** Call after changing the source, tags or metadata of chunks that keep their revisions. */
+export function markChunksRelabeled(change: Change): void {
+  lockedRow(change).relabeled_revision = change.container.revision;
+}
+
 export function addToBacklog(change: Change, amount: number): void {
   lockedRow(change).backlog += amount;
 }

@@ -1,6 +1,6 @@
 import { sql, type RawBuilder, type SelectQueryBuilder } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
-import type { EntryKind, EntryRow, Tables } from '../../../adapters/database/tables.js';
+import type { EntryKind, EntryRow, FileRow, Tables } from '../../../adapters/database/tables.js';
 import { indexBy, sumBy, takeWithin } from '../../../common/collections.js';
 import { toolError } from '../../../common/errors.js';
 import { inTimeSlices } from '../../../common/event-loop.js';
@@ -178,15 +178,22 @@ export async function chunkCountOf(
   return entry?.chunk_count ?? 0;
 }
 
-export type Parent = Pick<EntryRow, 'id' | 'file_id' | 'chunk_count' | 'total_chunks'>;
+export type Parent = Pick<EntryRow, 'id' | 'file_id' | 'chunk_count' | 'total_chunks'> & {
+  [Column in 'name' | 'path' | 'citation']: FileRow[Column] | null;
+};
 
-/** The composites of these chunks, by id and without their text. */
+/** The composites of these chunks, by id and without their text, with what cites their files. */
 export async function parentsOf(db: Queryable, entries: EntryRow[]): Promise<Map<string, Parent>> {
   const ids = [...new Set(entries.flatMap((entry) => entry.parent_id ?? []))];
   if (!entries[0] || ids.length === 0) return new Map();
   const parents = await entriesOf(db, entries[0].container_id)
-    .select(['id', 'file_id', 'chunk_count', 'total_chunks'])
-    .where('id', 'in', ids)
+    .leftJoin('files', (join) =>
+      join
+        .onRef('files.container_id', '=', 'entries.container_id')
+        .onRef('files.id', '=', 'entries.file_id'),
+    )
+    .select(['entries.id', 'file_id', 'chunk_count', 'total_chunks', 'name', 'path', 'citation'])
+    .where('entries.id', 'in', ids)
     .execute();
   return indexBy(parents, (parent) => parent.id);
 }

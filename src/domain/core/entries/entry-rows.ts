@@ -34,6 +34,17 @@ export function duplicateKeysOf(entries: Text[]): (string | null)[] {
 
 const duplicateKeysInThread = offloadable(import.meta.url, duplicateKeysOf);
 
+export function duplicateKeysFor(change: Change, entries: Text[]): Promise<(string | null)[]> {
+  const texts = entries.map(({ kind, scope, object_id, fields, content }) => ({
+    kind,
+    scope,
+    object_id,
+    fields,
+    content,
+  }));
+  return duplicateKeysInThread(offloadingOf(change), texts);
+}
+
 const HEAD_COLUMNS = [
   'entries.id',
   'entries.revision',
@@ -70,14 +81,7 @@ function countEntries(change: Change, entries: Pick<EntryRow, 'kind'>[], sign: 1
 export async function insertRows(change: Change, entries: NewEntry[]): Promise<EntryRow[]> {
   const { container } = change;
   change.expect(sizeOfRows(entries), { isCountedLater: true });
-  const texts = entries.map(({ kind, scope, object_id, fields, content }) => ({
-    kind,
-    scope,
-    object_id,
-    fields,
-    content,
-  }));
-  const keys = await duplicateKeysInThread(offloadingOf(change), texts);
+  const keys = await duplicateKeysFor(change, entries);
   const nextId = entryIdSequence();
   const rows = entries.map((entry, at): EntryRow => ({
     container_id: container.id,

@@ -62,7 +62,16 @@ export function listJobs(db: Queryable, containerId: string, filter: JobFilter):
     query = query.where('id', 'in', inState);
   }
   if (filter.type) query = query.where('type', '=', filter.type);
-  if (filter.fileId) query = query.where('file_id', '=', filter.fileId);
+  const { fileId } = filter;
+  if (fileId) {
+    const sharedJob = db
+      .selectFrom('files')
+      .select('job_id')
+      .where((where) => where.and({ container_id: containerId, id: fileId }));
+    query = query.where(({ eb }) =>
+      eb('file_id', '=', fileId).or(eb('type', '=', 'ingest_file').and('id', 'in', sharedJob)),
+    );
+  }
   if (filter.after !== undefined) query = query.where('created_at', '>=', filter.after);
   if (filter.before !== undefined) query = query.where('created_at', '<', filter.before);
   if (filter.cursor) query = query.where('id', '<', filter.cursor);

@@ -59,6 +59,8 @@ interface JobRequest {
   subjects?: JobSubject[];
   fileId?: string;
   isLong?: boolean;
+  /** How many files it works on, if not one. */
+  fileCount?: number;
   subjectId?: string;
   dueAt?: number;
   cursor?: string;
@@ -102,7 +104,7 @@ export async function addToJob(
   request: JobRequest,
   makeChanges?: (jobId: string) => Promise<void>,
 ): Promise<string> {
-  const { type, entryIds = [] } = request;
+  const { type, entryIds = [], fileCount = 1 } = request;
   const { isShared, isBacklog } = JOB_TYPES[type];
   const queue: Queue = { type, is_long: request.isLong ? 1 : 0 };
   const concurrency = concurrencyOf(queue);
@@ -115,7 +117,7 @@ export async function addToJob(
 
   await makeChanges?.(job.id);
 
-  const added = isBacklog ? Math.max(entryIds.length, 1) : 0;
+  const added = isBacklog ? Math.max(entryIds.length, fileCount) : 0;
   const size = job.size + added;
   const staysOpen = isShared && started > 0 && size < FULL_JOB_SIZE;
   const state: JobState = staysOpen ? 'open' : started < concurrency ? 'released' : 'sealed';
@@ -198,7 +200,9 @@ async function scopeOfFile({ db }: Change, job: JobRow): Promise<string | undefi
   const file = await db
     .selectFrom('files')
     .select('scope')
-    .where((where) => where.and({ container_id: job.container_id, id: job.file_id ?? '' }))
+    .where('container_id', '=', job.container_id)
+    .where(job.file_id === null ? 'job_id' : 'id', '=', job.file_id ?? job.id)
+    .limit(1)
     .executeTakeFirst();
   return file?.scope;
 }

@@ -29,6 +29,8 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   embeddings: ['entry_revision', 'generation'],
   files: ['id'],
   prefix_claims: ['scope', 'prefix'],
+  kept_chunks: ['composite_id', 'entry_id'],
+  hidden_ranges: ['composite_id', 'first_revision'],
   objects: ['id'],
   profiles: ['object_id', 'source', 'composite_id'],
   object_changes: ['object_id', 'revision'],

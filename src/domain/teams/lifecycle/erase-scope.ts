@@ -6,7 +6,7 @@ import { takeWithin } from '../../../common/collections.js';
 import { OutageError } from '../../../common/errors.js';
 import { SECOND } from '../../../common/time.js';
 import {
-  deleteFileRow,
+  deleteFileRows,
   filesOf,
   isBeingIngested,
   updateFile,
@@ -54,7 +54,9 @@ const hideFiles: Stage = async (change, scope) => {
     await updateFile(change, file, { deleted_at: Date.now() });
     if (!isBeingIngested(file)) continue;
     const failure = { code: 'CANCELLED', cause: 'Its scope was erased' } as const;
-    await stopJob(change, await getJob(db, container.id, file.job_id!), 'cancelled', failure);
+    const job = await getJob(db, container.id, file.job_id!);
+    // Small files share a job, which the first of them has stopped.
+    if (job.finished_at === null) await stopJob(change, job, 'cancelled', failure);
   }
   return files.length > 0;
 };
@@ -108,7 +110,10 @@ async function advance(
   const job = await getJob(db, container.id, jobId);
   const scope = job.subject_id;
   if (scope === null) return { job, files: [] };
-  for (const file of emptied) await deleteFileRow(change, file.id);
+  await deleteFileRows(
+    change,
+    emptied.map((file) => file.id),
+  );
   for (const stage of STAGES) if (await stage(change, scope, job)) return { job, files: [] };
 
   const files = await db

@@ -70,10 +70,8 @@ export function downloadUrlOf(
 
 /** A hash that changes when the archive's content would, and not with jobs or analysis. */
 async function fingerprintOf(db: Queryable, containerId: string): Promise<string> {
-  const { name, description, visibility, language, composite_count } = await getContainer(
-    db,
-    containerId,
-  );
+  const { name, description, visibility, language, composite_count, switched_revision } =
+    await getContainer(db, containerId);
   const [newest, removed, objects] = await Promise.all([
     entriesOf(db, containerId)
       .select('revision')
@@ -97,6 +95,7 @@ async function fingerprintOf(db: Queryable, containerId: string): Promise<string
       visibility,
       language,
       composite_count,
+      switched_revision,
       newest,
       removed,
       objects,

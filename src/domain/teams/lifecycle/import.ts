@@ -16,7 +16,7 @@ import type { EntryDraft } from '../../content/writes/entry-draft.js';
 import { unescapeFileName } from '../../content/files/file-name.js';
 import { listFiles } from '../../content/files/file-rows.js';
 import { withScratchFile } from '../../content/files/staging.js';
-import { describeUpload } from '../../content/ingestion/upload-file.js';
+import { describeUpload } from '../../content/ingestion/describe-upload.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { addToJob, updateJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
@@ -108,7 +108,8 @@ async function* fileBatches(
       prepare: () =>
         withScratchFile(dependencies.scratchFolder, async (path) => {
           await archive.unpack(archived.path, path);
-          const upload = { path, name: archived.name, statedType: archived.mimeType };
+          const { name, mimeType: statedType, filePath, citation } = archived;
+          const upload = { localPath: path, name, statedType, path: filePath, citation };
           file = await describeUpload(job.container_id, archived.uploadedBy ?? '', upload);
           Object.assign(file, {
             id: archived.id,

@@ -5,7 +5,7 @@ import type { Permission } from '../../../contract/permissions.js';
 import { ignoreNotFound, StowageError } from '../../../common/errors.js';
 import { changeContainer, type Change } from '../../core/containers/change.js';
 import type { Store } from '../../core/containers/store.js';
-import { removeObsoleteEntries } from '../../content/ingestion/delete-file.js';
+import { removeEntriesOfJob } from '../../content/ingestion/delete-file.js';
 import { restartIngestion } from '../../content/ingestion/ingestion-outcomes.js';
 import { getJob } from '../../core/jobs/job-lookup.js';
 import { reopenJob, updateJob } from '../../core/jobs/job-queue.js';
@@ -45,11 +45,11 @@ export async function cancelJob(
     const job = await getJob(change.db, containerId, id);
     const refusal = cancelRefusal(job, permission);
     if (refusal) throw refusal;
-    const cause = `${job.file_id ? 'Its ingestion' : 'The job'} was cancelled before it finished`;
+    const cause = `${job.type === 'ingest_file' ? 'Its ingestion' : 'The job'} was cancelled before it finished`;
     await stopJob(change, job, 'cancelled', { code: 'CANCELLED', cause });
     return job;
   });
-  if (cancelled.file_id) await removeObsoleteEntries(store, containerId, cancelled.file_id);
+  if (cancelled.type === 'ingest_file') await removeEntriesOfJob(store, cancelled);
   return cancelled;
 }
 

@@ -26,8 +26,9 @@ export function finishJob(
     const [missing] = missingSteps(job.type, completed);
     if (missing) throw new Error(`Step ${missing} has not completed`);
 
-    const { length: refused } = await failuresOfJob(change.db, job);
-    if (job.type === 'ingest_file') await completeIngestion(change, job, refused);
+    const failures = await failuresOfJob(change.db, job);
+    const refused = failures.length;
+    if (job.type === 'ingest_file') await completeIngestion(change, job, failures);
     await closeJob(change, job, refused === 0 ? 'completed' : 'failed', null);
     if (wantsSummaries) await queueSummaries(change, job);
     return refused;

@@ -16,21 +16,34 @@ type StoredBytes = ByteKey & { size: number; storedAt: number };
 
 /** Wraps a byte store so that it records each put first, and refuses puts while the disk is full. */
 export function trackPuts(store: Store, bytes: ByteStore): ByteStore {
+  async function record(containerId: string, fileIds: string[]): Promise<void> {
+    store.assertDiskSpace();
+    const now = Date.now();
+    await store.transaction(
+      ({ db }) =>
+        db
+          .insertInto('byte_puts')
+          .values(fileIds.map((id) => ({ container_id: containerId, id, started_at: now })))
+          .onConflict((conflict) =>
+            conflict.columns(['container_id', 'id']).doUpdateSet({ started_at: now }),
+          )
+          .execute(),
+      { isSynced: false },
+    );
+  }
+
   return {
     ...bytes,
     async put(key, ...rest) {
-      store.assertDiskSpace();
-      const put = { container_id: key.containerId, id: key.fileId, started_at: Date.now() };
-      await store.transaction(
-        ({ db }) =>
-          db
-            .insertInto('byte_puts')
-            .values(put)
-            .onConflict((conflict) => conflict.columns(['container_id', 'id']).doUpdateSet(put))
-            .execute(),
-        { isSynced: false },
-      );
+      await record(key.containerId, [key.fileId]);
       await bytes.put(key, ...rest);
+    },
+    async putAll(containerId, files) {
+      await record(
+        containerId,
+        files.map(({ fileId }) => fileId),
+      );
+      await bytes.putAll(containerId, files);
     },
   };
 }

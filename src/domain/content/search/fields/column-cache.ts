@@ -1,6 +1,6 @@
 // Keeps one value for each of a container's entries in memory, so that only the first filter on a
-// field reads the whole container. A revision names one version of an entry, so a cached row is
-// never wrong, and a column catches up by reading the later revisions.
+// field reads the whole container. A revision names one version of an entry, so a column catches up
+// by reading the later revisions. It starts over only when a file's chunks have been relabeled.
 import { LRUCache } from 'lru-cache';
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { ContainerRow } from '../../../../adapters/database/tables.js';
@@ -73,7 +73,9 @@ export function createColumnCache<Row extends { revision: number }>(
   return (container, name, read) => {
     const key = `${container.id} ${name}`;
     return updates.run(key, async () => {
-      const cached = columns.get(key) ?? { rows: [], through: 0, bytes: 0 };
+      const stored = columns.get(key);
+      const isValid = stored && stored.through >= container.relabeled_revision;
+      const cached = isValid ? stored : { rows: [], through: 0, bytes: 0 };
       if (cached.through >= container.revision) return cached.rows;
       const kept = await withoutDeleted(container.id, cached);
       const added: Row[] = [];

@@ -4,11 +4,13 @@ import type { FieldFilter } from '../../../../contract/tools/field-filters.js';
 import { isVisibleTo, type Scope } from '../../../core/containers/scopes.js';
 import { objectIdsOf } from '../../objects/objects.js';
 import type { SearchFilter } from '../retrieval/search-filter.js';
+import type { PathIndex } from './path-index.js';
 import type { FieldIndex } from './field-index.js';
 
 interface Conditions {
   scope: Scope;
   filters?: FieldFilter[];
+  pathPrefix?: string;
   object?: string | string[];
   /** The name of an object or, failing that, a value of the field `type`. */
   entityType?: string;
@@ -19,11 +21,11 @@ interface ResolvedConditions extends Pick<SearchFilter, 'revisions' | 'objectIds
   isTypeUnknown: boolean;
 }
 
-/** Turns conditions on objects and fields into what the index can filter by. */
+/** Turns conditions on objects, fields and paths into what the index can filter by. */
 export async function resolveConditions(
-  { db, fields }: { db: Queryable; fields: FieldIndex },
+  { db, fields, paths }: { db: Queryable; fields: FieldIndex; paths: PathIndex },
   container: ContainerRow,
-  { scope, filters = [], object, entityType }: Conditions,
+  { scope, filters = [], object, entityType, pathPrefix }: Conditions,
 ): Promise<ResolvedConditions> {
   const view = { containerId: container.id, scope };
   let objectIds = object === undefined ? undefined : await objectIdsOf(db, view, [object].flat());
@@ -45,6 +47,10 @@ export async function resolveConditions(
             );
       if (!isTypeUnknown) revisions = ofType;
     }
+  }
+  if (pathPrefix !== undefined) {
+    const below = await paths(container, scope, pathPrefix);
+    revisions = revisions ? new Set([...revisions].filter((each) => below.has(each))) : below;
   }
   if (filters.length > 0) revisions = await fields.passing(container, filters, revisions);
   return { revisions, objectIds, isTypeUnknown };

@@ -22,7 +22,7 @@ async function countEntries(db: Queryable, job: JobRow): Promise<Counts> {
         fn.countAll<number>().as('total'),
       ])
       // The other jobs cover a whole container, which is counted from an index alone.
-      .$if(job.type === 'write', (query) =>
+      .$if(job.type === 'write' || job.type === 'ingest_file', (query) =>
         query
           .where('revision', '>', job.first_revision)
           .where('revision', '<=', job.last_revision)

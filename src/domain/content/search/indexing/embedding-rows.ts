@@ -1,9 +1,11 @@
-import type { RawBuilder, SelectQueryBuilder } from 'kysely';
+import { sql, type RawBuilder, type SelectQueryBuilder } from 'kysely';
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { Tables } from '../../../../adapters/database/tables.js';
 import { groupBy, sumBy } from '../../../../common/collections.js';
 import type { Change } from '../../../core/containers/change.js';
 import { deleteCounted } from '../../../core/containers/storage.js';
+import { entriesOf } from '../../../core/entries/entry-lookup.js';
+import { partsBelow } from '../../../core/entries/hidden-entries.js';
 import {
   addServingVectors,
   advanceIndexedRevision,
@@ -11,6 +13,8 @@ import {
   type Generation,
 } from './search-state.js';
 import { packVectors, unpackVectors } from './stored-vectors.js';
+
+const MAX_AWAITED_CHUNKS = 2000;
 
 export interface Embedded {
   entryRevision: number;
@@ -89,6 +93,41 @@ export async function reindexEntries(change: Change, entryRevisions: number[]): 
   }
   // No job follows, so the next search updates the index.
   if (entryRevisions.length > 0) await advanceIndexedRevision(change, container.revision);
+}
+
+/**
+ * The same for all of a composite's chunks, whose positions lie below `positions`. The caller's job
+ * updates the index.
+ */
+export async function reindexChunks(
+  change: Change,
+  compositeId: string,
+  positions: number,
+): Promise<void> {
+  const { db, container } = change;
+  change.expect({ rows: positions, bytes: 0 });
+  const parts = await partsBelow(db, container.id, [compositeId]).execute();
+  await reindexEntries(
+    change,
+    parts.map(({ revision }) => revision),
+  );
+  const entries = entriesOf(db, container.id);
+  const position = entries
+    .select('position')
+    .where('entries.revision', '=', sql.ref<number>('embeddings.entry_revision'));
+  await db
+    .updateTable('embeddings')
+    .set({ revision: sql`${position} + ${container.revision + 1}` })
+    .where('embeddings.container_id', '=', container.id)
+    .where(
+      'entry_revision',
+      'in',
+      entries.select('entries.revision').where('parent_id', '=', compositeId),
+    )
+    .execute();
+  for (let taken = 0; taken < positions; taken++) change.nextRevision();
+  // Searches wait for a few, so that they never filter by what a chunk no longer has.
+  if (positions <= MAX_AWAITED_CHUNKS) await advanceIndexedRevision(change, container.revision);
 }
 
 /**

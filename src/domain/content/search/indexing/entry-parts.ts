@@ -11,6 +11,7 @@ import type { Change } from '../../../core/containers/change.js';
 import type { Store } from '../../../core/containers/store.js';
 import { ENTRY_SIZE, entriesOf, loadInBatches } from '../../../core/entries/entry-lookup.js';
 import { insertRows } from '../../../core/entries/entry-rows.js';
+import { hideWithEntry } from '../../../core/entries/hidden-entries.js';
 import { IS_LARGE, PART_BYTES } from '../../../core/entries/previews.js';
 import { updateJob } from '../../../core/jobs/job-queue.js';
 import { changeForJob } from '../../../core/jobs/job-runs.js';
@@ -72,7 +73,7 @@ async function addParts(
   if (!progress || progress.isDone) return true;
   const { texts, shortValues } = split;
   const next = texts.slice(progress.stored, progress.stored + PARTS_PER_COMMIT);
-  await insertRows(
+  const parts = await insertRows(
     change,
     next.map((content, at) => ({
       kind: 'part',
@@ -87,6 +88,11 @@ async function addParts(
       created_at: entry.created_at,
       utc_offset: entry.utc_offset,
     })),
+  );
+  await hideWithEntry(
+    change,
+    entry.revision,
+    parts.map(({ revision }) => revision),
   );
   await updateJob(change, job, { last_revision: change.container.revision });
   return progress.stored + next.length >= texts.length;

@@ -5,6 +5,7 @@ import { objectIdsOf } from '../../objects/objects.js';
 import type { SqlEngine } from '../../sql/sql-engine.js';
 import { resolveMatches, roundScore } from '../matches.js';
 import { DEFAULT_WEIGHTS, type RankingWeights } from '../ranking/weights.js';
+import { visibilityOf } from '../retrieval/file-versions.js';
 import { filterAsOf, type SearchFilter } from '../retrieval/search-filter.js';
 import type { Search, SearchRequest } from '../search.js';
 import { addLinkedMatches, type LinkedMatch, type Links } from './linked-matches.js';
@@ -73,7 +74,7 @@ async function findByQuery(
       container,
       {
         ...request,
-        filter: filterAsOf({ scope: request.filter.scope, objectIds }, request.asOf),
+        filter: filterAsOf({ ...visibilityOf(request.filter), objectIds }, request.asOf),
         limit: Math.max(weights.linkedHits, request.limit),
       },
       weights,

@@ -18,6 +18,7 @@ import {
   type FindHits,
   type IndexDependencies,
 } from './find-hits.js';
+import { assertFilterHolds } from './file-versions.js';
 import { loadHitEntries } from './hit-entries.js';
 import { loadLaterSignals } from './later-signals.js';
 import { passesScope, type SearchFilter } from './search-filter.js';
@@ -94,6 +95,7 @@ export function createRetriever(dependencies: RetrieverDependencies): Retriever 
     const revisions = [...new Set([...hits.inPeriod, ...fusedOrder(signals, weights)])];
     const count = hits.inPeriod.size + Math.max(weights.candidateCount, limit);
     const entries = await loadHitEntries(db, container.id, revisions, count);
+    await assertFilterHolds(db, container.id, filter, entries);
     // The database, and not the index, has the last word on who may see an entry.
     return { signals, embedding, entries: entries.filter((entry) => passesScope(entry, filter)) };
   }

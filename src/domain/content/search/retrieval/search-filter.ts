@@ -1,12 +1,16 @@
 import type { Queryable } from '../../../../adapters/database/database.js';
 import type { EntryRow } from '../../../../adapters/database/tables.js';
+import { isInSpans } from '../../../../adapters/search-index/revision-spans.js';
 import type { IndexFilter, ScopeFilter } from '../../../../adapters/search-index/search-index.js';
 import { distanceKm, type Coordinates } from '../../../../common/geo.js';
 import { isOwnedBy, isVisibleTo } from '../../../core/containers/scopes.js';
 import { entriesOf, ENTRY_TAGS, tagsOf } from '../../../core/entries/entry-lookup.js';
 import { loadPreviews, type Preview } from '../../../core/entries/previews.js';
 
-export type SearchFilter = IndexFilter;
+export interface SearchFilter extends IndexFilter {
+  /** The container's `switched_revision` when the filter was made. It holds until the next one. */
+  switchedRevision?: number;
+}
 
 export type Filterable = Pick<
   EntryRow,
@@ -26,6 +30,7 @@ export function passesFilter(entry: Filterable, filter: SearchFilter): boolean {
   const { tags = [], source, after = -Infinity, before = Infinity, objectIds, within } = filter;
   if (!passesScope(entry, filter)) return false;
   if (filter.revisions && !filter.revisions.has(entry.revision)) return false;
+  if (isInSpans(filter.hidden, entry.revision)) return false;
   if (source !== undefined && entry.source !== source) return false;
   if (entry.created_at < after || entry.created_at >= before) return false;
   if (objectIds && !objectIds.includes(entry.object_id ?? '')) return false;

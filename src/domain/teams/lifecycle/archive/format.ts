@@ -12,6 +12,7 @@ import { LOOKUP_PREFIX, PROVENANCE_TYPES } from '../../../core/entries/edges.js'
 import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
 import { locator } from '../../../../contract/tools/locator.js';
+import { citation, filePath } from '../../../../contract/tools/paths.js';
 import { scopeName } from '../../../../contract/scope.js';
 
 export const MANIFEST = 'manifest.json';
@@ -32,7 +33,12 @@ const archivedFile = z.object({
   mimeType: z.string().regex(/^[\w.+-]+\/[\w.+-]+$/, 'must be a media type'),
   uploadedBy: label.nullish(),
   uploadedAt: isoTimestamp,
+  /** Of its bytes in the archive. */
   path: z.string(),
+  filePath: filePath.optional(),
+  citation: citation.optional(),
+  /** The version that it had not yet replaced, which is listed before it. */
+  replaces: label.optional(),
   /** The id of the entry that stands for the file. */
   entryId: uuid.optional(),
   /** Present when its chunks are in the archive. Otherwise the import extracts the file again. */

@@ -14,8 +14,9 @@ import { entriesOf, FILE_NAME, fileSource } from '../../../core/entries/entry-lo
 import { countChunks, type NewEntry } from '../../../core/entries/entry-rows.js';
 import { storeDrafts } from '../../../content/writes/write-entries.js';
 import { chunkColumns } from '../../../content/files/file-entries.js';
-import { updateFile } from '../../../content/files/file-rows.js';
-import { insertFile } from '../../../content/ingestion/upload-file.js';
+import { versionsAt } from '../../../content/files/file-paths.js';
+import { findFile, updateFile } from '../../../content/files/file-rows.js';
+import { insertFiles } from '../../../content/ingestion/add-versions.js';
 import type { FileAttributes } from '../../../../contract/tools/upload-options.js';
 import { ensureObject } from '../../../content/objects/objects.js';
 import { ensureProfile, profilesOf } from '../../../content/objects/profiles.js';
@@ -46,15 +47,33 @@ export async function restoreEntries(
   await storeDrafts(change, drafts, jobId);
 }
 
+/** The restored file that this one is to replace once it is ingested. */
+async function predecessorOf(
+  change: Change,
+  { path, scope, status }: FileRow,
+  { replaces, extraction }: ArchivedFile,
+): Promise<FileRow | undefined> {
+  const named = replaces ? await findFile(change.db, change.container.id, replaces) : undefined;
+  const mayReplace = named?.scope === scope && status === 'pending' && !extraction;
+  const earlier = mayReplace && (named.path ?? path) === path ? named : undefined;
+  const holder = path && (await versionsAt(change, scope, [path])).get(path)?.at(-1);
+  if (holder && holder.id !== earlier?.id) throw new BadArchiveError(`it has ${path} twice`);
+  return earlier;
+}
+
 export async function restoreFile(
   change: Change,
   file: FileRow,
-  { extraction }: ArchivedFile,
+  archived: ArchivedFile,
   attributes: FileAttributes,
 ): Promise<void> {
   await assertNewIds(change, [file.entry_id]);
+  const earlier = await predecessorOf(change, file, archived);
+  const { extraction } = archived;
   if (!extraction) {
-    await insertFile(change, file, attributes);
+    await insertFiles(change, [
+      { file: { ...file, replaces_id: earlier?.id ?? null }, attributes },
+    ]);
     return;
   }
   const { totalChunks: chunks, warnings, readerVersion, tables } = extraction;
@@ -66,7 +85,7 @@ export async function restoreFile(
     warnings: JSON.stringify(warnings),
     reader_version: readerVersion ?? null,
   };
-  await insertFile(change, complete, attributes);
+  await insertFiles(change, [{ file: complete, attributes }]);
   for (const { sheet, object: name } of tables) {
     const object = await ensureObject(change, name, file.scope);
     await ensureProfile(change, object, attributes.source || fileSource(file.name), {

@@ -14,7 +14,8 @@ import { getContainer } from '../../../core/containers/containers.js';
 import { isBuiltInEdgeType, originOf } from '../../../core/entries/edges.js';
 import { parentsOf, tagsOf } from '../../../core/entries/entry-lookup.js';
 import { attributesOf } from '../../../content/files/file-entries.js';
-import { listFiles, warningsOf } from '../../../content/files/file-rows.js';
+import { oldestVersionFirst } from '../../../content/files/file-paths.js';
+import { citationOf, listFiles, warningsOf } from '../../../content/files/file-rows.js';
 import { objectsOf } from '../../../content/objects/objects.js';
 import { declarationOf, profilesOf } from '../../../content/objects/profiles.js';
 import { contentPages } from '../container-tables.js';
@@ -169,7 +170,7 @@ export async function writeArchive(
   }: { path: string; snapshotAt: number } & Partial<ProgressOptions>,
 ): Promise<void> {
   const container = await getContainer(db, containerId);
-  const files = (await listFiles(db, containerId, {})).toReversed();
+  const files = oldestVersionFirst((await listFiles(db, containerId, {})).toReversed());
   const profiles = await profilesOf(db, containerId).selectAll().execute();
   const objects = await objectsOf(db, containerId).execute();
   const objectNames = new Map(objects.map(({ id, name }) => [id, name]));
@@ -201,6 +202,9 @@ export async function writeArchive(
       uploadedBy: file.uploaded_by,
       uploadedAt: isoTime(file.uploaded_at),
       path: pathOf(file),
+      filePath: file.path ?? undefined,
+      citation: citationOf(file),
+      replaces: file.replaces_id ?? undefined,
       entryId: file.entry_id,
       extraction: completeFiles.has(file.id)
         ? {
