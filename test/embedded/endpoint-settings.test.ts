@@ -101,7 +101,7 @@ describe('settings for endpoints', () => {
 describe('Retry-After', () => {
   const now = Date.UTC(2027, 0, 1);
   const waitFor = async (headers) =>
-    (await import('#dist/adapters/models/retry-after.js')).retryAfter(new Headers(headers), now);
+    (await import('#dist/adapters/http/retry-after.js')).retryAfter(new Headers(headers), now);
 
   it('is read as seconds, a date or milliseconds', async () => {
     assert.equal(await waitFor({ 'retry-after': '20' }), 20_000);

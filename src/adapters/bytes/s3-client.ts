@@ -1,4 +1,4 @@
-import { S3Client } from '@aws-sdk/client-s3';
+import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
 import { SECOND } from '../../common/time.js';
 
 export interface S3ClientOptions {
@@ -33,7 +33,7 @@ function avoidInstanceMetadata(client: S3Client, endpoint: string | undefined): 
   );
 }
 
-export function createS3Client(options: S3ClientOptions): S3Client {
+export function createS3Client(options: S3ClientOptions, overrides?: S3ClientConfig): S3Client {
   const { endpoint, credentials } = options;
   // On Node 20 the client warns about its future releases, in plain text among the JSON logs.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -53,7 +53,8 @@ export function createS3Client(options: S3ClientOptions): S3Client {
       httpAgent: { maxSockets: Infinity },
       httpsAgent: { maxSockets: Infinity },
     },
+    ...overrides,
   });
-  avoidInstanceMetadata(client, endpoint);
+  if (!credentials) avoidInstanceMetadata(client, endpoint);
   return client;
 }

@@ -1,6 +1,6 @@
 // Lists the files of a folder that are worth storing, and says what it could not list.
 import { isUtf8 } from 'node:buffer';
-import type { Dirent } from 'node:fs';
+import type { BigIntStats, Dirent } from 'node:fs';
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -43,6 +43,8 @@ interface WalkOptions {
   signal?: AbortSignal;
   /** Also honour the `.gitignore` files between the root and the top of its repository. */
   readsParentIgnores?: boolean;
+  /** The walk stops soon after it has found more. Such a listing is not complete. */
+  maxFiles?: number;
 }
 
 /** The system's words for an error, such as "permission denied", without the file's location. */
@@ -55,25 +57,26 @@ export function hasVanished(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'ENOENT';
 }
 
+export function versionOf({ size, mtimeNs, ctimeNs, ino }: BigIntStats): string {
+  return [size, mtimeNs, ctimeNs, ino].map((part) => part.toString(36)).join('-');
+}
+
 const nameOf = (entry: Dirent<Buffer>): string => entry.name.toString();
 
 /** Leaves out hidden and git-ignored names, and follows no link. Throws if the root is unreadable. */
 export async function walkFolder(
   root: string,
-  { signal, readsParentIgnores }: WalkOptions = {},
+  { signal, readsParentIgnores, maxFiles = Infinity }: WalkOptions = {},
 ): Promise<FolderListing> {
   const listing: FolderListing = { files: [], skipped: [], failed: [], folders: [] };
 
   async function addFile(path: string, location: string): Promise<void> {
     const stats = await lstat(location, { bigint: true });
-    const { size, mtimeNs, ctimeNs, ino } = stats;
+    const size = Number(stats.size);
     if (stats.isSymbolicLink()) listing.skipped.push({ path, reason: 'It is a link' });
     else if (!stats.isFile()) listing.skipped.push({ path, reason: 'It is not a regular file' });
-    else if (size === 0n) listing.skipped.push({ path, reason: 'It is empty' });
-    else {
-      const version = [size, mtimeNs, ctimeNs, ino].map((part) => part.toString(36)).join('-');
-      listing.files.push({ path, location, size: Number(size), version });
-    }
+    else if (size === 0) listing.skipped.push({ path, reason: 'It is empty' });
+    else listing.files.push({ path, location, size, version: versionOf(stats) });
   }
 
   async function addFolder(prefix: string, folder: string, above: IgnoreRules): Promise<void> {
@@ -86,7 +89,7 @@ export async function walkFolder(
     });
 
     async function add([path, [entry, twin]]: [string, Dirent<Buffer>[]]): Promise<void> {
-      if (signal?.aborted) return;
+      if (signal?.aborted || listing.files.length > maxFiles) return;
       const name = nameOf(entry!);
       try {
         if (!isUtf8(entry!.name)) throw new Error('its name is not valid UTF-8');

@@ -3,7 +3,7 @@ import { BadItemError, describeError, isOutageStatus } from '../../common/errors
 import { fetchForService } from '../http/proxy.js';
 import { SECOND } from '../../common/time.js';
 import { modelFault, modelOutage, ModelOverload } from './model-errors.js';
-import { retryAfter } from './retry-after.js';
+import { retryAfter } from '../http/retry-after.js';
 
 const MAX_CAUSE_LENGTH = 400;
 

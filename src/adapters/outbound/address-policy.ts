@@ -72,11 +72,16 @@ function isDenied(host: string, policy: AddressPolicy): boolean {
   );
 }
 
-/** Why an action, webhook or privacy policy may not have this address; undefined if it may. */
-export function urlProblem(text: string, policy: AddressPolicy): string | undefined {
+/** Why an action, webhook, privacy policy or source may not have this address; undefined if it may. */
+export function urlProblem(
+  text: string,
+  policy: AddressPolicy,
+  { allowsHttp = false } = {},
+): string | undefined {
   if (text.length > LONGEST_URL) return `must be at most ${LONGEST_URL} characters long`;
   const url = URL.parse(text);
-  if (url?.protocol !== 'https:') return 'must be an https URL';
+  const protocols = allowsHttp ? ['https:', 'http:'] : ['https:'];
+  if (!url || !protocols.includes(url.protocol)) return 'must be an https URL';
   if (url.username || url.password) return 'must not contain credentials';
   if (url.hash) return 'must not have a fragment';
   const host = bareHost(url.hostname);

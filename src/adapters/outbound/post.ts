@@ -1,17 +1,10 @@
 import { once } from 'node:events';
-import { isIP } from 'node:net';
-import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { addAbortSignal } from 'node:stream';
 import { Client, type Dispatcher } from 'undici';
-import { bareHost, isBlockedAddress, urlProblem, type AddressPolicy } from './address-policy.js';
-import type { DialTarget, Network } from './network.js';
-import type { Overrides } from './overrides.js';
+import { decodedBody } from './decoded-body.js';
+import { BlockedError, checkUrl, resolveTarget, type Outbound } from './destination.js';
 
-export interface Outbound {
-  policy: AddressPolicy;
-  overrides: Overrides;
-  network: Network;
-}
+export type { Outbound };
 
 interface OutboundRequest {
   url: string;
@@ -32,19 +25,12 @@ export type OutboundResult =
   /** `cause` can name addresses, so it is for the log only. */
   | { outcome: 'failed'; cause: unknown };
 
-const DECODERS = new Map<unknown, () => Transform>([
-  ['gzip', createUnzip],
-  ['deflate', createUnzip],
-  ['br', createBrotliDecompress],
-]);
-
 async function readResponse(
-  { headers, body }: Dispatcher.ResponseData,
+  response: Dispatcher.ResponseData,
   limit: number,
   signal: AbortSignal,
 ): Promise<Buffer | undefined> {
-  const decoder = DECODERS.get(headers['content-encoding']);
-  const stream: Readable = decoder ? pipeline(body, decoder(), () => {}) : body;
+  const stream = decodedBody(response);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of addAbortSignal(signal, stream) as AsyncIterable<Buffer>) {
@@ -55,29 +41,17 @@ async function readResponse(
 }
 
 async function exchange(
-  { policy, overrides, network }: Outbound,
+  outbound: Outbound,
   request: OutboundRequest,
   signal: AbortSignal,
 ): Promise<OutboundResult> {
   const url = new URL(request.url);
-  const override = overrides.get(bareHost(url.hostname));
-  const problem = override ? undefined : urlProblem(request.url, policy);
-  if (problem) return { outcome: 'blocked', reason: `its address ${problem}` };
-
-  const { origin, protocol, port, hostname: writtenHost } = override ?? url;
-  const hostname = bareHost(writtenHost);
-  const addresses = isIP(hostname) ? [hostname] : await network.resolve(writtenHost);
-  if (addresses.length === 0) throw new Error(`${hostname} has no address`);
-  if (!override && addresses.some(isBlockedAddress)) {
-    return { outcome: 'blocked', reason: `${hostname} leads to a private or reserved address` };
-  }
-
+  checkUrl(outbound, request.url);
+  const { origin, target } = await resolveTarget(outbound, url);
   signal.throwIfAborted();
-  const secure = protocol === 'https:';
-  const target: DialTarget = { hostname, addresses, secure, port: +port || (secure ? 443 : 80) };
   const client = new Client(origin, {
     connect: (_options, connected) =>
-      void network.dial(target, signal).then(
+      void outbound.network.dial(target, signal).then(
         (socket) => connected(null, socket),
         (error: Error) => connected(error, null),
       ),
@@ -111,6 +85,7 @@ export async function post(outbound: Outbound, request: OutboundRequest): Promis
       exchange(outbound, request, deadline.signal),
     ]);
   } catch (cause) {
+    if (cause instanceof BlockedError) return { outcome: 'blocked', reason: cause.message };
     return deadline.signal.aborted ? { outcome: 'timeout' } : { outcome: 'failed', cause };
   } finally {
     clearTimeout(timer);

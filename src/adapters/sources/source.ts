@@ -1,7 +1,7 @@
 // What every kind of source implements. A kind keeps nothing between calls that it cannot fetch
 // again, so a listing and its reads may run on different machines.
 import type { Readable } from 'node:stream';
-import type { Outbound } from '../outbound/post.js';
+import type { Outbound } from '../outbound/destination.js';
 
 export interface SourceItem {
   /** Relative, with `/`, and unique in the listing. */
@@ -42,7 +42,7 @@ export interface ListedItem extends SourceItem {
 
 export interface ListingPage {
   items: ListedItem[];
-  /** These may exist, but could not be examined. Keep what is stored for them. */
+  /** These may exist, but could not be examined. Keep what is stored at and under them. */
   failed: ItemProblem[];
   /** These exist, but are not content: links, submodules and the like. They count as absent. */
   skipped: ItemProblem[];
@@ -81,6 +81,8 @@ export interface SourceContext {
   containerId: string;
   /** Stops all requests. Calls then throw its reason. */
   signal: AbortSignal;
+  /** How long a server may stay silent. Default: 30 seconds. */
+  timeoutMs?: number;
 }
 
 export type SourceErrorCode =
@@ -105,4 +107,14 @@ export class SourceError extends Error {
   ) {
     super(message, options);
   }
+}
+
+export function blockedError(url: string, cause: Error): SourceError {
+  return new SourceError('SOURCE_BLOCKED', `${url} is not allowed: ${cause.message}.`);
+}
+
+/** A `catch` handler that returns a fault of the source, and throws anything else. */
+export function asSourceError(error: unknown): SourceError {
+  if (error instanceof SourceError) return error;
+  throw error;
 }

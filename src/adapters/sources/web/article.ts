@@ -1,0 +1,137 @@
+// Cuts a page down to its article. What is kept is the page's own markup, for the HTML reader.
+import { Readability } from '@mozilla/readability';
+
+/** As much of the DOM as is used here. The server is compiled without the browser's types. */
+interface PageElement {
+  parentElement: PageElement | null;
+  textContent: string;
+  outerHTML: string;
+  querySelector(selector: string): PageElement | null;
+  querySelectorAll(selector: string): PageElement[];
+  closest(selector: string): PageElement | null;
+  contains(other: PageElement): boolean;
+  getAttribute(name: string): string | null;
+  setAttribute(name: string, value: string): void;
+  removeAttribute(name: string): void;
+  remove(): void;
+}
+
+export interface PageDocument extends Pick<PageElement, 'querySelector' | 'querySelectorAll'> {
+  body: PageElement;
+  cloneNode(isDeep: true): PageDocument;
+}
+
+const NOT_CONTENT = 'script:not([type^="math/tex"]), link, meta, base, template';
+const CONTROLS = `button:is([class*=copy i], [aria-label*=copy i]),
+  a[href*="#"]:is(.headerlink, .hash-link, .header-anchor, .anchor, .mark, .anchor-link)`;
+const LANDMARKS = `nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]`;
+const AROUND_ARTICLE = `:is(header, footer, aside):not(:is(main, article, section, [role=main]) *)`;
+const MENU_NAME =
+  /(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|pagination|header|footer|related)(?:$|[\s_-])/i;
+/** What a docs page must never lose. */
+const ESSENTIAL = 'pre, table:has(th), table:has(tr + tr > td + td):not(:has(table))';
+const POSITION = 'data-stowage-position';
+/** Text outside the guessed article, in characters and without links, that shows the guess wrong. */
+const MAX_TEXT_OUTSIDE = 400;
+
+function lengthOf(element: PageElement): number {
+  return element.textContent.replace(/\s+/g, '').length;
+}
+
+function proseOf(element: PageElement): number {
+  const links = element.querySelectorAll('a[href]');
+  return links.reduce((length, link) => length - lengthOf(link), lengthOf(element));
+}
+
+function isMostlyLinks(element: PageElement): boolean {
+  return proseOf(element) * 2 < lengthOf(element);
+}
+
+function holdsEssentials(element: PageElement): boolean {
+  return element
+    .querySelectorAll(ESSENTIAL)
+    .some((found) => found.querySelector('th, code') || !isMostlyLinks(found));
+}
+
+/** Removes what is marked as a menu, or is named like one and consists of links. */
+function removeMenus(body: PageElement): void {
+  const remove = (selector: string, isMenu: (element: PageElement) => boolean): void => {
+    for (const element of body.querySelectorAll(selector)) {
+      const isKept = element.closest('pre, th') || element.querySelector('main, [role=main]');
+      if (!isKept && isMenu(element) && !holdsEssentials(element)) element.remove();
+    }
+  };
+  // A heading that is itself the link to its section stays.
+  remove(CONTROLS, (control) => lengthOf(control) <= 1 || !control.getAttribute('href'));
+  remove(LANDMARKS, () => true);
+  remove(AROUND_ARTICLE, (element) => isMostlyLinks(element));
+  remove(':is(div, ul, aside, header, footer):is([class], [id])', (element) => {
+    const name = `${element.getAttribute('class')} ${element.getAttribute('id')}`;
+    return MENU_NAME.test(name) && isMostlyLinks(element) && !element.querySelector('h1');
+  });
+}
+
+function enclose(start: PageElement, others: PageElement[]): PageElement {
+  let found = start;
+  for (const other of others) while (!found.contains(other)) found = found.parentElement!;
+  return found;
+}
+
+/**
+ * Readability only says where the article is. Its own result is made for news, and drops tables,
+ * short sections and code whose class looks like that of a comment.
+ */
+function guessArticle(document: PageDocument): PageElement {
+  const { body } = document;
+  const elements = body.querySelectorAll('p, pre, li, td');
+  for (const [at, element] of elements.entries()) element.setAttribute(POSITION, `${at}`);
+  const copy = document.cloneNode(true);
+  for (const element of elements) element.removeAttribute(POSITION);
+  const serializer = (node: unknown): PageElement => node as PageElement;
+  const content = new Readability(copy, { serializer }).parse()?.content;
+  const [first, ...others] = (content?.querySelectorAll(`[${POSITION}]`) ?? []).map(
+    (element) => elements[Number(element.getAttribute(POSITION))]!,
+  );
+  if (!first) return body;
+  let article = enclose(first, [...others, ...body.querySelectorAll('h1')]);
+  const prose = proseOf(body);
+  const allowed = Math.min(MAX_TEXT_OUTSIDE, prose / 5);
+  while (prose - proseOf(article) > allowed) article = article.parentElement!;
+  return article;
+}
+
+function findArticle(document: PageDocument): PageElement {
+  const { body } = document;
+  const [first, ...others] = body
+    .querySelectorAll('main, [role=main]')
+    .filter((element) => lengthOf(element) > 0);
+  const found = first ? enclose(first, others) : guessArticle(document);
+  const essentials = body
+    .querySelectorAll(ESSENTIAL)
+    .filter((element) => !found.contains(element) && !isMostlyLinks(element));
+  const article = enclose(found, essentials);
+  // A row or an item means nothing without its table or list.
+  return article.closest('table, ul, ol') ?? article;
+}
+
+/** `html` is undefined for a page without text, such as one that scripts fill. */
+export function extractArticle(document: PageDocument): { html?: string; heading: string } {
+  const { body } = document;
+  for (const element of body.querySelectorAll(NOT_CONTENT)) element.remove();
+  // The reader needs the styles to tell what is hidden or struck out.
+  const styles = body.querySelectorAll('style');
+  const title = body.querySelector('title:not(svg *)');
+  for (const element of [...styles, title]) element?.remove();
+  // Examples for other languages and systems are behind tabs.
+  for (const panel of body.querySelectorAll('[role=tabpanel]')) {
+    for (const name of ['hidden', 'style', 'class']) panel.removeAttribute(name);
+  }
+  removeMenus(body);
+  const article = findArticle(document);
+  const ownHeading = article.querySelector('h1');
+  const heading = (ownHeading ?? title)?.textContent.trim() ?? '';
+  if (lengthOf(article) === 0) return { heading };
+  const head = [...(ownHeading || !title ? [] : [title]), ...styles].map((it) => it.outerHTML);
+  const html = `<!doctype html>\n<meta charset="utf-8">\n${[...head, article.outerHTML].join('\n')}\n`;
+  return { html, heading };
+}
