@@ -92,6 +92,18 @@ const environment = z.object({
   STOWAGE_LLM_REASONING_TOKENS: z.coerce.number().int().min(0).default(0),
   STOWAGE_LLM_EXTRA_BODY: jsonObject.optional(),
   STOWAGE_LLM_SEARCH_MS: z.coerce.number().int().positive().max(600_000).default(5000),
+  STOWAGE_OCR: z.stringbool().default(true),
+  STOWAGE_OCR_LANGUAGES: z
+    .string()
+    .regex(
+      /^[a-z]{3}(?:_[a-z]+){0,2}(?:[,+] ?[a-z]{3}(?:_[a-z]+){0,2})*$/,
+      "Expected Tesseract's codes of languages, such as eng,deu,chi_sim",
+    )
+    .default('eng')
+    .transform((list) => [...new Set(list.split(/[,+] ?/))]),
+  STOWAGE_OCR_URL: httpUrl.optional(),
+  STOWAGE_OCR_MODEL: z.string().optional(),
+  STOWAGE_OCR_API_KEY: z.string().optional(),
 
   STOWAGE_SIGNUP: z.enum(['invitation', 'open']).default('invitation'),
   STOWAGE_EPHEMERAL: z.stringbool().default(false),

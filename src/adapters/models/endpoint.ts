@@ -33,7 +33,7 @@ export class Endpoint {
   #backoff = { until: 0, cause: '' };
 
   constructor(
-    private readonly purpose: 'embedding' | 'reranking' | 'language model',
+    private readonly purpose: 'embedding' | 'reranking' | 'language model' | 'OCR',
     { url: given, apiKey }: EndpointAddress,
   ) {
     const url = URL.canParse(given) ? new URL(given) : undefined;

@@ -4,12 +4,13 @@ import { z } from 'zod';
 export const locator = z
   .object({
     innerFile: z.string().describe('The path of an attachment, or of a file in an archive.'),
-    page: z.int().describe('Of a PDF. For a slide, its number.'),
+    page: z.int().describe('Of a PDF or a TIFF. For a slide, its number.'),
     slide: z.int(),
     startLine: z.int(),
     endLine: z.int(),
     startSeconds: z.number(),
     endSeconds: z.number(),
+    ocr: z.boolean().describe('True if the text was recognized in a picture or a scan.'),
   })
   .partial()
   .meta({ id: 'Locator' });
@@ -39,6 +40,7 @@ export function describeLocator(place: Locator): string {
     slide ? `slide ${slide}` : page && `page ${page}`,
     startLine && (startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`),
     startSeconds !== undefined && `${clockTime(startSeconds)}-${clockTime(endSeconds)}`,
+    place.ocr && 'OCR',
   ]
     .filter(Boolean)
     .join(', ');

@@ -41,3 +41,14 @@ export class UnreadableFileError extends BadItemError {
 
 /** A picture or a recording gave no text. That is no fault, so the file is kept for download. */
 export class NotRecognizedError extends UnreadableFileError {}
+
+/** Any error of a parser is the file's fault. */
+export function toUnreadable(error: unknown): UnreadableFileError {
+  if (error instanceof UnreadableFileError) return error;
+  const cause = (error instanceof Error ? error.message : String(error)).slice(0, 300);
+  return new UnreadableFileError(
+    cause.includes('call stack size')
+      ? 'The file is nested too deeply to be read.'
+      : `The file is damaged or incomplete and could not be read: ${cause}`,
+  );
+}

@@ -12,6 +12,8 @@ export const MAX_OCR_PAGES = 5000;
 export const MAX_SPEECH_HOURS = 24;
 /** Of one sheet, delimited file or JSON file. */
 export const MAX_TABLES = 20;
+/** Of a picture, or of one page of it. */
+export const MAX_PIXELS = 120_000_000;
 const MAX_ROWS = 2_000_000;
 const MAX_TABLE_CELLS = 5_000_000;
 const MAX_INNER_FILES = 50_000;
@@ -49,5 +51,12 @@ export function checkNesting(depth: number): void {
   if (depth <= MAX_NESTING) return;
   throw new UnreadableFileError(
     `The file is nested more than ${MAX_NESTING} levels deep, which is the limit.`,
+  );
+}
+
+export function checkPixelCount(width: number, height: number): void {
+  if (width * height <= MAX_PIXELS) return;
+  throw new UnreadableFileError(
+    `The picture has more than ${MAX_PIXELS / 1e6} million pixels, which is the limit. Scale it down.`,
   );
 }

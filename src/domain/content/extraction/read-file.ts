@@ -2,7 +2,12 @@
 import { posix } from 'node:path';
 import { sumBy } from '../../../common/collections.js';
 import { decodeText, describeEncoding } from './decode-text.js';
-import { type ExtractedItem, NotRecognizedError, UnreadableFileError } from './extracted.js';
+import {
+  type ExtractedItem,
+  NotRecognizedError,
+  toUnreadable,
+  UnreadableFileError,
+} from './extracted.js';
 import {
   type Extraction,
   extractionOf,
@@ -28,17 +33,6 @@ const MAX_TABLE_NAME_LENGTH = 80;
 interface ReadFile {
   path: string;
   extraction: Extraction | StreamedExtraction;
-}
-
-/** Any error of a parser is the file's fault. */
-export function toUnreadable(error: unknown): UnreadableFileError {
-  if (error instanceof UnreadableFileError) return error;
-  const cause = (error instanceof Error ? error.message : String(error)).slice(0, 300);
-  return new UnreadableFileError(
-    cause.includes('call stack size')
-      ? 'The file is nested too deeply to be read.'
-      : `The file is damaged or incomplete and could not be read: ${cause}`,
-  );
 }
 
 /** An error in loading the reader is not the file's fault. */

@@ -10,6 +10,7 @@ function locatorFacts(place: Locator): Record<string, string | number | undefine
     ...(slide ? { slide } : { page }),
     lines: startLine && `${startLine}-${endLine}`,
     seconds: endSeconds && `${startSeconds}-${endSeconds}`,
+    text: place.ocr ? 'OCR' : undefined,
   };
 }
 

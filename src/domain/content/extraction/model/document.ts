@@ -63,7 +63,7 @@ export type Block =
 /** A page, a slide or a message, or else the whole document. No chunk crosses a section. */
 export interface Section {
   blocks: Block[];
-  locator?: Pick<Locator, 'page' | 'slide'>;
+  locator?: Pick<Locator, 'page' | 'slide' | 'ocr'>;
   /** The `sectionHeader` of all its chunks. Without it, headings carry over from earlier sections. */
   title?: string;
 }

@@ -6,13 +6,33 @@ import type { FontData } from './drawing/fonts.js';
 import { interpret } from './drawing/interpret.js';
 import { readDrawnBoxes, strikeWords } from './drawing/marks.js';
 import { joinRules } from './drawing/rules.js';
-import { areaOf, heightOf, holdsCenter, type Matrix, multiply, widthOf } from './geometry.js';
+import {
+  areaOf,
+  heightOf,
+  holdsCenter,
+  type Matrix,
+  multiply,
+  transformBox,
+  widthOf,
+} from './geometry.js';
 import { type Line, toLine, toPhrases } from './layout/lines.js';
 import { turnUpright } from './layout/upright.js';
 import type { PageTable } from './tables/cells.js';
 import { findTables } from './tables/find-tables.js';
 
 export type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+/** What OCR says of a page. */
+export interface OcrFindings {
+  isEmpty?: boolean;
+  /** The size that most of its text has. */
+  bodySize?: number;
+  /** The whole text, from an endpoint. */
+  markdown?: string;
+  doubt?: 'unsure' | 'unreadable' | 'cut';
+  /** The name of its language, if that is not among those that OCR was set to. */
+  otherLanguage?: string;
+}
 
 /** What was read from a page by itself. It is plain data, which survives JSON. */
 export interface Page {
@@ -25,6 +45,7 @@ export interface Page {
   pictures: number;
   /** Set if the page shows more than its text says, so that only OCR could read it. */
   lacksText?: 'none' | 'little' | 'meaningless';
+  ocr?: OcrFindings;
   hasUnknownGlyphs?: boolean;
   hasHiddenText?: boolean;
   /** Whether someone has drawn on it, stamped it or pinned a file to it. */
@@ -32,8 +53,10 @@ export interface Page {
   isDamaged?: boolean;
 }
 
-/** A page that is mostly picture needs this many characters to count as read. */
+/** A page with much picture needs this many characters inside its margins to count as read. */
 const MIN_SCAN_CHARACTERS = 200;
+/** The share of the page at each edge where stamps, headers and page numbers stand. */
+const MARGIN = 0.12;
 /** A smaller picture is an icon or a decoration. In points. */
 const MIN_PICTURE_SIZE = 48;
 /** A page with this many curves and hardly any text has its letters drawn as outlines. */
@@ -73,9 +96,20 @@ export async function readPage(
   const text = [...upright.words, ...upright.slanted].map((word) => word.text).join('');
   const unknown = text.split(UNKNOWN).length - 1;
   const pictures = drawing.pictures.filter((picture) => holdsCenter(edges, picture));
-  const isCovered =
-    sumBy(pictures, areaOf) > areaOf(edges) * 0.4 ||
-    drawing.shapes.filter((shape) => !shape.isRectangle).length > MIN_OUTLINED_LETTERS;
+  const cover = sumBy(pictures, areaOf) / areaOf(edges);
+  const outlines = drawing.shapes.filter((shape) => !shape.isRectangle).length;
+  const { top, bottom } = transformBox(upright.turn, edges);
+  const margin = MARGIN * (bottom - top);
+  const inside = sumBy(upright.words, (word) =>
+    !word.isTurned && word.top > top + margin && word.bottom < bottom - margin
+      ? word.text.length
+      : 0,
+  );
+  const isScan =
+    inside === 0
+      ? cover > 0.05 || outlines > MIN_OUTLINED_LETTERS
+      : inside < MIN_SCAN_CHARACTERS && (cover > 0.4 || outlines > MIN_OUTLINED_LETTERS);
+  const isBlank = cover < 0.001 && outlines < 3 && !drawing.hasBrokenFont;
   return {
     number,
     lines: lines.filter((line) => /[^\ufffd ]/.test(line.text)).map(toLine),
@@ -85,10 +119,12 @@ export async function readPage(
       .length,
     lacksText:
       text === ''
-        ? 'none'
+        ? isBlank
+          ? undefined
+          : 'none'
         : unknown > text.length / 2
           ? 'meaningless'
-          : isCovered && text.length < MIN_SCAN_CHARACTERS
+          : isScan
             ? 'little'
             : undefined,
     hasUnknownGlyphs: unknown > 0 || drawing.hasBrokenFont,

@@ -15,13 +15,16 @@ import { emptyPage, type Page, type Pdf, readPage } from './read-page.js';
 import { mergeRecognized } from './recognized-pages.js';
 import { toSections } from './to-sections.js';
 
+export const pdfjsFolder = (name: string): string =>
+  `${fileURLToPath(new URL(name, import.meta.resolve('pdfjs-dist/package.json')))}/`;
+
 const OPTIONS = {
   verbosity: 0,
   isEvalSupported: false,
   // Pictures are not decoded.
   maxImageSize: 0,
   // Without these tables, which unpdf leaves out, much Chinese, Japanese and Korean text is lost.
-  cMapUrl: fileURLToPath(new URL('cmaps/', import.meta.resolve('pdfjs-dist/package.json'))),
+  cMapUrl: pdfjsFolder('cmaps'),
   cMapPacked: true,
 };
 
@@ -38,11 +41,11 @@ const PAGE_WARNINGS: [test: (page: Page) => unknown, warn: (pages: string) => st
   [(page) => page.isDamaged, (pages) => `Damaged and not read: ${pages}.`],
   [
     (page) => page.lacksText === 'none',
-    (pages) => `No text layer on ${pages}: scans and pictures are not read.`,
+    (pages) => `No text layer on ${pages}: a scan or a picture, which was not read.`,
   ],
   [
     (page) => page.lacksText === 'little',
-    (pages) => `Hardly any text on ${pages}: the rest is a scan or a picture, and is not read.`,
+    (pages) => `Hardly any text on ${pages}: the rest is a scan or a picture, and was not read.`,
   ],
   [
     (page) => page.hasUnknownGlyphs,
@@ -84,7 +87,7 @@ export function chunkPages(pages: Page[]): Extraction {
     return numbers.length > 0 ? [warn(listOf('page', numbers))] : [];
   });
   const unread = pages.flatMap((page) =>
-    Array<string>(page.lacksText ? 0 : page.pictures).fill('picture'),
+    Array<string>(page.lacksText || page.ocr ? 0 : page.pictures).fill('picture'),
   );
   return chunkDocument({ sections: toSections(pages), unread, warnings });
 }

@@ -84,6 +84,9 @@ export function toSections(pages: Page[]): Section[] {
   let before: Page | undefined;
   return pages.map((page) => {
     before = continueTable(page, before?.number === page.number - 1 ? before : undefined);
-    return { blocks: toBlocks(before, style), locator: { page: page.number } };
+    const { bodySize = style.bodySize, markdown, isEmpty } = page.ocr ?? { isEmpty: true };
+    const blocks = toBlocks(before, { ...style, bodySize });
+    if (markdown) blocks.unshift({ kind: 'verbatim', text: markdown, isMarkdown: true });
+    return { blocks, locator: { page: page.number, ...(!isEmpty && { ocr: true }) } };
   });
 }

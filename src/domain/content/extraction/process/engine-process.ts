@@ -2,7 +2,9 @@
 import { serve } from '../../../../adapters/processes/serve.js';
 import type { Engine, EngineKind, MediaFile, Range } from '../recognition/engine.js';
 
-const ENGINES: Partial<Record<EngineKind, () => Promise<{ engine: Engine<never, unknown> }>>> = {};
+const ENGINES: Partial<Record<EngineKind, () => Promise<{ engine: Engine<never, unknown> }>>> = {
+  ocr: () => import('../ocr/engine.js'),
+};
 
 export interface EngineCall {
   kind: EngineKind;

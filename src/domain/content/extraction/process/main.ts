@@ -1,8 +1,8 @@
 // The reader's process: reads the files that it is sent, one at a time, and answers in batches.
 import { readFile } from 'node:fs/promises';
 import { serve } from '../../../../adapters/processes/serve.js';
-import type { ExtractedBatch } from '../extracted.js';
-import { readWholeFile, toUnreadable } from '../read-file.js';
+import { type ExtractedBatch, toUnreadable } from '../extracted.js';
+import { readWholeFile } from '../read-file.js';
 import type { SourceFile, StreamedExtraction } from '../extraction.js';
 import { engineFor } from '../recognition/engine.js';
 import { type Need, Recognition } from '../recognized.js';

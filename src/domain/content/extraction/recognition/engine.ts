@@ -35,7 +35,6 @@ export interface Engine<Config, Result> {
 export interface OcrResult {
   /** Each takes the place of the page of the same number. */
   pages: Page[];
-  warnings?: string[];
 }
 
 export interface SpeechResult {

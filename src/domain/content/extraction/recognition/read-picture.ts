@@ -16,9 +16,11 @@ export async function readPicture(
   if (recognized.refusal) throw new NotRecognizedError(recognized.refusal);
   const { pages, warnings } = mergeRecognized(recognized);
   const isPaged = pages.length + recognized.failures.length > 1;
-  const sections = toSections(pages).map((page) => (isPaged ? page : { blocks: page.blocks }));
+  const sections = toSections(pages).map((page) =>
+    isPaged ? page : { ...page, locator: { ocr: true } },
+  );
   const extraction = chunkDocument({ sections, warnings });
   if (extraction.total > 0) return extraction;
-  if (recognized.failures.length > 0) throw new UnreadableFileError(warnings.join(' '));
-  throw new NotRecognizedError(['OCR found no text in the picture.', ...warnings].join(' '));
+  const Failure = recognized.failures.length > 0 ? UnreadableFileError : NotRecognizedError;
+  throw new Failure(warnings.join(' '));
 }
