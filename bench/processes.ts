@@ -13,9 +13,9 @@ export function withDescendants(roots: number[]): number[] {
   return roots.flatMap(tree);
 }
 
-/** Sums a value over the process trees. A process that has just exited counts as 0. */
-function sumOver(roots: number[], read: (pid: number) => number): number {
-  return sumBy(withDescendants(roots), (pid) => {
+/** Reads a value of each process in the trees. A process that has just exited counts as 0. */
+function readEach(roots: number[], read: (pid: number) => number): number[] {
+  return withDescendants(roots).map((pid) => {
     try {
       return read(pid);
     } catch (error) {
@@ -25,11 +25,23 @@ function sumOver(roots: number[], read: (pid: number) => number): number {
   });
 }
 
+function sumOver(roots: number[], read: (pid: number) => number): number {
+  return sumBy(readEach(roots, read), (value) => value);
+}
+
+function kilobytes(pid: number, kind: 'Pss' | 'Rss'): number {
+  const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
+  return Number(new RegExp(`^${kind}:\\s+(\\d+)`, 'm').exec(rollup)?.[1] ?? 0);
+}
+
 /** Proportional set size, which counts a page that they share once. */
 export function megabytes(roots: number[]): number {
-  const kilobytes = (pid) =>
-    Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0);
-  return Math.round(sumOver(roots, kilobytes) / 1024);
+  return Math.round(sumOver(roots, (pid) => kilobytes(pid, 'Pss')) / 1024);
+}
+
+/** The measure to which a child process's memory limit applies. */
+export function largestResidentMegabytes(roots: number[]): number {
+  return Math.round(Math.max(...readEach(roots, (pid) => kilobytes(pid, 'Rss'))) / 1024);
 }
 
 export function openFiles(roots: number[]): number {

@@ -36,6 +36,7 @@ export function serveApi(
     meter,
     mailer: dependencies.mailer,
     models: dependencies.models,
+    recognizers: dependencies.recognizers,
     isSignUpOpen: settings.STOWAGE_SIGNUP === 'open',
     offersEphemeral: settings.STOWAGE_EPHEMERAL,
     oauthProviders: createOAuthProviders({

@@ -114,3 +114,13 @@ export function from<Name extends string>(
 ): (...parameters: unknown[]) => Promise<void> {
   return async (...parameters) => (await load())[name](...(parameters as never[]));
 }
+
+export function withTableOptions(command: Command): Command {
+  return command
+    .option('--header-row <number>', "a table's header row, from 1; 0 if it has none")
+    .option('--header-row-count <count>', 'how many rows the header has; default: 1')
+    .option('--header-sheet <name>', 'the sheet that --header-row is for; default: all')
+    .option('--separator <name>', 'comma, semicolon, tab, pipe, space, none, or one character')
+    .option('--decimal-mark <mark>', 'point or comma, for columns that do not show it')
+    .option('--date-order <order>', 'day-first or month-first, for columns that do not show it');
+}

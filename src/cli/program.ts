@@ -18,6 +18,7 @@ import {
   withConnection,
   withOrganization,
   withOutput,
+  withTableOptions,
 } from './command-options.js';
 import { addLifecycleCommands, addScopeCommands } from './lifecycle-commands.js';
 import { addOperatorCommands } from './operator-commands.js';
@@ -125,23 +126,25 @@ function addContentCommands(program: Command): void {
     .option('--csv', 'print CSV')
     .action(from(() => import('./commands/query.js'), 'queryCommand'));
 
-  callingContainer(program.command('upload <paths...>'))
+  withTableOptions(callingContainer(program.command('upload <paths...>')))
     .description('upload files and folders, and wait until they are searchable')
     .option('--tag <tag>', 'a label for all their entries (repeatable)', repeatable)
     .option('--source <source>', 'where they came from; default: file:<name>')
     .option('--metadata <json>', 'a JSON object, shown with each entry', jsonObject)
-    .option('--header-row <number>', "a table's header row, from 1; 0 if it has none")
-    .option('--header-row-count <count>', 'how many rows the header has; default: 1')
-    .option('--header-sheet <name>', 'the sheet that --header-row is for; default: all')
-    .option('--separator <name>', 'comma, semicolon, tab, pipe, space, none, or one character')
-    .option('--decimal-mark <mark>', 'point or comma, for columns that do not show it')
-    .option('--date-order <order>', 'day-first or month-first, for columns that do not show it')
     .option('--no-wait', 'return once they are stored')
     .option('--replace', 'replace the stored file of each name; a shared name is refused')
     .addOption(
       new Option('--replace-file <fileId>', 'replace this stored file').conflicts('replace'),
     )
     .action(from(() => import('./commands/upload.js'), 'uploadCommand'));
+
+  withTableOptions(callingContainer(program.command('reprocess [fileIds...]')))
+    .description('read files again: the named ones, or else the outdated and failed ones')
+    .option('--select <kind>', 'outdated, failed, skipped or complete (repeatable)', repeatable)
+    .option('--prefix <prefix>', 'only files whose path starts with this')
+    .option('--dry-run', 'only list them')
+    .option('--no-wait', 'return once they are queued')
+    .action(from(() => import('./commands/reprocess.js'), 'reprocessCommand'));
 
   callingContainer(program.command('status'))
     .description("show a container's counts and backlog")

@@ -52,3 +52,4 @@ export type { QueryResult } from './tools/query.js';
 export type { Match } from './tools/search.js';
 export type { Status } from './tools/status.js';
 export { WORKFLOW_STATUSES, type Workflow } from './tools/workflows.js';
+export type { ReprocessedFile } from './tools/reprocess.js';

@@ -101,6 +101,7 @@ export const ROUTE_ACCESS = {
   ...call('POST', '/sources/:source/objects/:object/records', TOOL_ACCESS.wire_write),
   ...call('GET', '/files', VIEWERS),
   ...call('POST', '/files', EDITORS),
+  ...call('POST', '/files/reprocess', EDITORS),
   ...call('GET', '/files/:fileId', VIEWERS),
   ...call('GET', '/files/:fileId/download', VIEWERS),
   ...call('DELETE', '/files/:fileId', EDITORS),

@@ -77,6 +77,7 @@ const CHANGES = [
   rest('PUT', [at('/sources/crm/objects/people')], at(PEOPLE)),
   rest('POST', [at('/sources/crm/objects/people/records')], of('a', 'b', 'c').map(people)),
   rest('DELETE', [at('/files/'), fileId]),
+  rest('POST', [at('/files/reprocess')], at({ select: ['complete'] })),
   rest('POST', [at('/workflows/'), jobId, of('/retry', '/cancel')], at({})),
 ];
 

@@ -228,6 +228,8 @@ export interface FileRow {
   reader_version: string | null;
   /** JSON. Set while it has rows in `file_ranges`. */
   progress: string | null;
+  /** It reads the bytes of the file that it replaces again, and will take over that file's id. */
+  is_reread: 0 | 1;
 }
 
 /** `open` takes more writes, `sealed` waits for its turn, `released` is due to start. */

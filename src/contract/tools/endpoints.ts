@@ -23,6 +23,7 @@ import {
   upsertResult,
 } from './objects.js';
 import { queryTool } from './query.js';
+import { reprocessRequest, reprocessResult } from './reprocess.js';
 import { scopeArgument } from '../scope.js';
 import { namedScope, scopeErasure, scopePage, scopePageRequest } from './scopes.js';
 import { searchTool } from './search.js';
@@ -149,6 +150,14 @@ export const TOOL_ENDPOINTS = defineEndpoints(
       input: uploadOptions,
       output: uploadReceipt,
       status: 201,
+    },
+    reprocessFiles: {
+      method: 'post',
+      path: `${CONTAINER_API}/files/reprocess`,
+      tag: 'Files',
+      summary: 'Read outdated, failed, skipped or named files again. Each keeps its id',
+      input: reprocessRequest,
+      output: reprocessResult,
     },
     getFile: {
       method: 'get',

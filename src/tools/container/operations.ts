@@ -1,5 +1,6 @@
 import type { Endpoint } from '../../contract/endpoint.js';
 import { BUILT_IN_TOOL_ENDPOINTS, TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
+import type { RereadDependencies } from '../../domain/content/ingestion/start-rereading.js';
 import type { WriteQueue } from '../../domain/content/writes/write-queue.js';
 import { assertNotPaused } from '../../domain/core/containers/containers.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
@@ -17,6 +18,7 @@ import { createClaimTool, type ClaimDependencies } from './claim.js';
 import { connectorOperations } from './connectors.js';
 import { downloadOperation, type DownloadDependencies } from './downloads.js';
 import { createFileLookup, createFilesDeleteTool, createFilesListTool } from './files.js';
+import { createReprocess } from './reprocess.js';
 import { CONTAINER_GUARDS, overRest, restCall } from './rest.js';
 import { scopeOperations } from './scopes.js';
 import { createStatusTool, type StatusDependencies } from './status.js';
@@ -28,6 +30,7 @@ import { createBatchWrite, createEdgeReview } from './write.js';
 export type ContainerCallDependencies = StatusDependencies &
   UploadDependencies &
   DownloadDependencies &
+  RereadDependencies &
   ClaimDependencies & { write: WriteQueue; toolbox: Toolbox };
 
 type ToolOperations = Operations<
@@ -81,6 +84,7 @@ export function containerCallOperations(
     analyze: overRest(dependencies, createAnalyze(dependencies)),
     listFiles: overRest(dependencies, createFilesListTool(dependencies)),
     uploadFile: uploadOperation(dependencies),
+    reprocessFiles: overRest(dependencies, createReprocess(dependencies)),
     getFile: overRest(dependencies, createFileLookup(dependencies)),
     downloadFile: downloadOperation(dependencies),
     deleteFile: overRest(dependencies, createFilesDeleteTool(dependencies)),

@@ -2,7 +2,7 @@
 // `2; ocr=<the engine's version>`. A file from before versions were recorded has none.
 import type { EngineKind, Recognizers } from './recognition/engine.js';
 
-/** Raise this when readers change so that stored files are worth reading again. */
+/** Raise this when a release changes what a reader yields. */
 const READERS_VERSION = '2';
 
 /** In place of an engine's version: it was switched off; some of its ranges failed. */

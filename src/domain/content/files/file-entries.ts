@@ -3,8 +3,9 @@ import type { Queryable } from '../../../adapters/database/database.js';
 import type { EntryRow, FileRow } from '../../../adapters/database/tables.js';
 import { indexBy } from '../../../common/collections.js';
 import { entriesOf, fileSource } from '../../core/entries/entry-lookup.js';
-import type { NewEntry } from '../../core/entries/entry-rows.js';
-import { tableOptionsOf } from '../../../contract/tools/table-options.js';
+import type { Change } from '../../core/containers/change.js';
+import { type NewEntry, updateEntry } from '../../core/entries/entry-rows.js';
+import { type TableOptions, tableOptionsOf } from '../../../contract/tools/table-options.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { type Locator, locatorOf } from '../../../contract/tools/locator.js';
 
@@ -61,6 +62,17 @@ export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAt
     ...(metadata && { metadata }),
     ...tableOptionsOf(stored),
   };
+}
+
+/** Brings a file's composite in line with its row, and adds these table options to it. */
+export async function updateComposite(
+  change: Change,
+  file: FileRow,
+  options?: TableOptions,
+): Promise<void> {
+  const attributes = { ...(await attributesOf(change.db, file)), ...options };
+  const { properties } = compositeOf(file, attributes);
+  await updateEntry(change, file.entry_id, { properties, file_id: file.id });
 }
 
 /** The columns that a chunk takes from its composite. It names its file if its source does not. */

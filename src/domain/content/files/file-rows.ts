@@ -90,7 +90,7 @@ export async function getVisibleFile(
 
 /** A file that a call with this scope may replace or delete. */
 export async function getOwnFile(
-  { db, container }: Change,
+  { db, container }: Pick<Change, 'db' | 'container'>,
   scope: Scope,
   id: string,
 ): Promise<FileRow> {
@@ -195,6 +195,20 @@ export async function updateFiles(
 
 export function updateFile(change: Change, file: FileRow, values: Partial<FileRow>): Promise<void> {
   return updateFiles(change, [file], values);
+}
+
+/** Gives each of two files the other's id. What was to replace the first still does. */
+export async function exchangeIds(change: Change, first: FileRow, second: FileRow): Promise<void> {
+  const files = change.db.updateTable('files').where('container_id', '=', change.container.id);
+  const parked = `${first.id} `;
+  const moves = [
+    [first.id, parked],
+    [second.id, first.id],
+    [parked, second.id],
+  ] as const;
+  for (const [from, id] of moves) await files.set({ id }).where('id', '=', from).execute();
+  await files.set({ replaces_id: second.id }).where('replaces_id', '=', first.id).execute();
+  [first.id, second.id] = [second.id, first.id];
 }
 
 /** Changes the job's file, if this run of the job is still current. */

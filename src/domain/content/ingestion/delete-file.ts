@@ -135,8 +135,20 @@ async function cancelOwnJob(change: Change, file: FileRow): Promise<void> {
   await closeJob(change, job, 'cancelled', { code: 'CANCELLED', cause });
 }
 
+/** A file that is being read again must not come back when that ends. */
+function rereadsOf({ db, container }: Change, files: FileRow[]): Promise<FileRow[]> {
+  const ids = files.map(({ id }) => id);
+  return filesOf(db, container.id)
+    .selectAll()
+    .where('replaces_id', 'in', ids)
+    .where('is_reread', '=', 1)
+    .where('id', 'not in', ids)
+    .execute();
+}
+
 /** Hides files of one scope, and commits the job that finishes their removal. */
-export async function beginFileDeletion(change: Change, files: FileRow[]): Promise<string> {
+export async function beginFileDeletion(change: Change, named: FileRow[]): Promise<string> {
+  const files = [...named, ...(await rereadsOf(change, named))];
   await updateFiles(change, files, { deleted_at: Date.now() });
   await closeGaps(change, files);
   for (const file of files.filter(isBeingIngested)) await cancelOwnJob(change, file);

@@ -6,6 +6,7 @@ import { newEntryId, newOrderedId } from '../../../common/ids.js';
 import { faultOfPath, type Citation } from '../../../contract/tools/paths.js';
 import { SHARED } from '../../core/containers/scopes.js';
 import { describeUnreadType, detectFileType, storedOnly } from '../extraction/file-type.js';
+import { readerVersionOf } from '../extraction/reader-version.js';
 import { cleanFileName } from '../files/file-name.js';
 
 /** What a sync or a source knows about a version of a file. */
@@ -105,7 +106,8 @@ export async function describeUpload(
     uploaded_by: uploadedBy,
     uploaded_at: Date.now(),
     deleted_at: null,
-    reader_version: null,
+    reader_version: handling === 'store' ? readerVersionOf([]) : null,
     progress: null,
+    is_reread: 0,
   };
 }

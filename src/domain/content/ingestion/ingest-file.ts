@@ -8,7 +8,7 @@ import { changeForJob } from '../../core/jobs/job-runs.js';
 import { BadItemError } from '../../../common/errors.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
 import { removeObsoleteEntries } from './delete-file.js';
-import { changeFile, getFile, updateFile } from '../files/file-rows.js';
+import { changeFile, updateFile } from '../files/file-rows.js';
 import { createStorageCheck, doesNotFit } from './storage-check.js';
 import { createPlacer, storeItems } from './store-items.js';
 import { type SourceDependencies, withStoredSource } from './stored-source.js';
@@ -70,8 +70,7 @@ export async function storeFileEntries(
 ): Promise<number> {
   const { store } = dependencies;
   const update = (values: Partial<FileRow>): Promise<FileRow> =>
-    changeForJob(store, job, async (change) => {
-      const file = await getFile(change.db, job.container_id, job.file_id!);
+    changeFile(store, job, async (change, file) => {
       await updateFile(change, file, values);
       return file;
     });

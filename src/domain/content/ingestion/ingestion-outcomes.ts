@@ -5,6 +5,8 @@ import type { Change } from '../../core/containers/change.js';
 import { addToBacklog } from '../../core/containers/updates.js';
 import { entriesOf } from '../../core/entries/entry-lookup.js';
 import { addToJob, updateJob } from '../../core/jobs/job-queue.js';
+import { engineFor } from '../extraction/recognition/engine.js';
+import { endRecognition } from '../files/file-progress.js';
 import {
   filesOfJob,
   isBeingIngested,
@@ -14,6 +16,7 @@ import {
 } from '../files/file-rows.js';
 import type { EmbeddingFailure } from '../search/indexing/embedding-failures.js';
 import { beginFileDeletion } from './delete-file.js';
+import { abandonReread, takeOverId } from './rereads.js';
 import { switchVersion } from './switch-version.js';
 
 const UNEMBEDDED_WARNING = 'Only keywords find some of its entries';
@@ -29,18 +32,24 @@ const UNREAD = {
   embedded_parts: 0,
 } satisfies Partial<FileRow>;
 
+/** Has a new job ingest the file from the start, and resolves to its id. */
+export async function startOver(change: Change, file: FileRow): Promise<string> {
+  const jobId = await addToJob(change, {
+    type: 'ingest_file',
+    fileId: file.id,
+    isLong: engineFor(file.mime_type) !== undefined,
+    subjects: [{ scope: file.scope }],
+  });
+  await endRecognition(change, file);
+  await updateFile(change, file, { ...UNREAD, job_id: jobId });
+  return jobId;
+}
+
 /** Takes a file out of its job, and has a new one ingest it from the start. */
 export async function moveToOwnJob(change: Change, from: JobRow, file: FileRow): Promise<void> {
   await updateJob(change, from, { size: from.size - 1 });
   addToBacklog(change, -1);
-  const subjects = [{ scope: file.scope }];
-  const jobId = await addToJob(change, {
-    type: 'ingest_file',
-    fileId: file.id,
-    isLong: from.is_long === 1,
-    subjects,
-  });
-  await updateFile(change, file, { ...UNREAD, job_id: jobId });
+  await startOver(change, file);
 }
 
 async function warnOfUnembedded(
@@ -73,7 +82,12 @@ export async function completeIngestion(
   const complete: FileRow[] = [];
   const replaced: FileRow[] = [];
   for (const file of files) {
+    if (file.is_reread && file.stored_parts === 0) {
+      await abandonReread(change, file, warningsOf(file).join(' '));
+      continue;
+    }
     const earlierVersions = file.replaces_id === null ? [] : await switchVersion(change, file);
+    if (file.is_reread && earlierVersions) await takeOverId(change, job, file, earlierVersions[0]!);
     if (earlierVersions) complete.push(file);
     else await moveToOwnJob(change, job, file);
     replaced.push(...(earlierVersions ?? []));
@@ -94,6 +108,7 @@ export async function failIngestion(
 ): Promise<void> {
   const files = (await filesOfJob(change.db, job)).filter(isBeingIngested);
   await updateFiles(change, files, { status: 'failed', error: cause, stored_parts: 0 });
+  if (files[0]?.is_reread) return abandonReread(change, files[0], cause);
   if (isCleanedUp || !files[0]) return;
   await addToJob(change, {
     type: 'clear_file',
@@ -108,6 +123,9 @@ export async function restartIngestion(change: Change, job: JobRow): Promise<voi
   const files = await filesOfJob(change.db, job);
   if (files.length === 0)
     throw new StowageError('CONFLICT', 'The file of this workflow has been deleted');
+  const { job_id: latestJobId } = files[0]!;
+  if (latestJobId !== job.id)
+    throw new StowageError('CONFLICT', `The file has been read again, by workflow ${latestJobId}`);
   const failed = files.filter(({ status }) => status === 'failed');
   await updateFiles(change, files, { status: 'pending' });
   await updateFiles(change, failed, UNREAD);

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
+import type { FileRow } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import { isoTime } from '../../../common/time.js';
 import type { UploadReceipt } from '../../../contract/tools/files.js';
 import type { UploadOptions } from '../../../contract/tools/upload-options.js';
-import { changeContainer } from '../../core/containers/change.js';
+import { type Change, changeContainer } from '../../core/containers/change.js';
 import { performOnce } from '../../core/containers/idempotency.js';
 import type { ScopedContainer } from '../../core/containers/scopes.js';
 import type { Store } from '../../core/containers/store.js';
@@ -60,11 +61,28 @@ export function receiptOf({ result, file }: Added): UploadReceipt {
 }
 
 /**
- * Stores the bytes, then the row. A crash in between leaves only bytes, which garbage collection
- * removes.
+ * Stores a file's bytes, then runs the change that adds its row. A crash in between leaves only
+ * bytes, which garbage collection removes.
  */
+export async function commitWithBytes<Result>(
+  { store, bytes }: UploadDependencies,
+  file: FileRow,
+  localPath: string,
+  work: (change: Change) => Promise<Result>,
+): Promise<Result> {
+  const key = { containerId: file.container_id, fileId: file.id };
+  await bytes.put(key, localPath).catch(storageUnavailable);
+  try {
+    return await changeContainer(store, file.container_id, work);
+  } catch (error) {
+    // After any other error the commit may have happened, so the bytes must stay.
+    if (error instanceof StowageError) await bytes.remove(key);
+    throw error;
+  }
+}
+
 export async function uploadFile(
-  { store, bytes, limits }: UploadDependencies,
+  dependencies: UploadDependencies,
   { container: { id: containerId }, scope, userId }: Uploader,
   upload: Upload,
   idempotencyKey?: string,
@@ -73,19 +91,12 @@ export async function uploadFile(
   const idempotency = idempotencyKey
     ? { key: idempotencyKey, requestHash: await hashUpload(upload) }
     : undefined;
-  const key = { containerId, fileId: file.id };
-  await bytes.put(key, upload.localPath).catch(storageUnavailable);
-  try {
-    const [receipt] = await changeContainer(store, containerId, (change) =>
-      performOnce(change, [{ idempotency }], async () =>
-        (await addVersions(change, scope, [{ file, attributes: upload }], limits)).map(receiptOf),
-      ),
-    );
-    if (receipt!.id !== file.id) await bytes.remove(key);
-    return receipt!;
-  } catch (error) {
-    // After any other error the commit may have happened, so the bytes must stay.
-    if (error instanceof StowageError) await bytes.remove(key);
-    throw error;
-  }
+  const { bytes, limits } = dependencies;
+  const [receipt] = await commitWithBytes(dependencies, file, upload.localPath, (change) =>
+    performOnce(change, [{ idempotency }], async () =>
+      (await addVersions(change, scope, [{ file, attributes: upload }], limits)).map(receiptOf),
+    ),
+  );
+  if (receipt!.id !== file.id) await bytes.remove({ containerId, fileId: file.id });
+  return receipt!;
 }

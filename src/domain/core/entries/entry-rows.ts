@@ -168,7 +168,7 @@ export async function deleteRows(change: Change, entries: EntryHead[]): Promise<
 export async function updateEntry(
   change: Change,
   id: string,
-  values: Partial<Pick<EntryRow, 'content' | 'properties'>>,
+  values: Partial<Pick<EntryRow, 'content' | 'properties' | 'file_id'>>,
 ): Promise<void> {
   const { db, container } = change;
   const entry = await entriesOf(db, container.id)

@@ -16,6 +16,7 @@ import { useContainer } from '../../../shell/container-context';
 import { EntryLink } from '../entries/entry-parts';
 import { pollInterval } from '../status';
 import { CancelButton, RetryButton } from '../workflows/job-actions';
+import { ReprocessFileButton } from './reprocess-buttons';
 
 const PAGE_SIZE = 50;
 
@@ -46,6 +47,11 @@ function FileCell({ file }: { file: FileSummary }): ReactNode {
           maw={320}
         />
       )}
+      {progress && (
+        <Text size="xs" mt={2}>
+          {progress.message}
+        </Text>
+      )}
       {error && (
         <Text size="xs" c="var(--mantine-color-error)" mt={2}>
           {error}
@@ -69,6 +75,7 @@ function FileActions({ file }: { file: FileSummary }): ReactNode {
       {processingStatus === 'failed' && workflowId && (
         <RetryButton {...IN_ROW} workflowId={workflowId} />
       )}
+      <ReprocessFileButton file={file} />
       <ActionIcon
         component="a"
         href={pathOf('downloadFile', { containerId, fileId: id })}

@@ -5,6 +5,7 @@ import { NewKeyButton } from '../../../components/keys';
 import { Page, Section } from '../../../components/page';
 import { useContainer } from '../../../shell/container-context';
 import { FileTable } from './file-table';
+import { ReprocessOutdatedButton } from './reprocess-buttons';
 import { Uploader } from './uploader';
 
 const INTEGRATIONS = [
@@ -23,7 +24,7 @@ export function SourcesPage(): ReactNode {
   return (
     <Page title="Sources" lead="The files and integrations that feed this container.">
       <Uploader />
-      <Section title="Files">
+      <Section title="Files" actions={<ReprocessOutdatedButton />}>
         <FileTable />
       </Section>
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">

@@ -170,7 +170,8 @@ export async function writeArchive(
   }: { path: string; snapshotAt: number } & Partial<ProgressOptions>,
 ): Promise<void> {
   const container = await getContainer(db, containerId);
-  const files = oldestVersionFirst((await listFiles(db, containerId, {})).toReversed());
+  const stored = (await listFiles(db, containerId, {})).filter((file) => !file.is_reread);
+  const files = oldestVersionFirst(stored.toReversed());
   const profiles = await profilesOf(db, containerId).selectAll().execute();
   const objects = await objectsOf(db, containerId).execute();
   const objectNames = new Map(objects.map(({ id, name }) => [id, name]));
