@@ -1,7 +1,7 @@
 // What every kind of source promises, each against a real server.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync, truncateSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
@@ -16,7 +16,7 @@ import {
   temporaryFolder,
   writeFiles,
 } from '../sources/servers.js';
-import { sourceOf, stubNetwork } from '../sources/support.js';
+import { pathsOf, sourceOf, stubNetwork } from '../sources/support.js';
 import { servers } from '../support/cluster.js';
 import { serveOnLoopback } from '../support/loopback.js';
 
@@ -27,7 +27,8 @@ const contextOf = ({ origin }) => stubNetwork({ 'source.example': origin });
 
 /**
  * `start` gives a `definition` and its `context`, and functions that `write` files, take the server
- * down, make it fail halfway through a listing, and `close` it.
+ * down, make it fail halfway through a listing, and `close` it. If the rest can still be listed,
+ * `failHalfway` returns the paths that cannot.
  */
 function sourceContract(start, { files = FILES as Record<string, string> } = {}) {
   const paths = Object.keys(files).toSorted();
@@ -77,10 +78,11 @@ function sourceContract(start, { files = FILES as Record<string, string> } = {})
     await assert.rejects(source.read(first.items.get('a.txt')), { code: end.code });
   });
 
-  it('is incomplete when the source fails halfway', async function () {
-    if (!server.failHalfway) this.skip();
-    await server.failHalfway();
-    assert.equal((await source.list(first)).end.outcome, 'incomplete');
+  it('does not take what it failed to list for gone', async () => {
+    const unknown = await server.failHalfway();
+    const { end, failed } = await source.list(first);
+    if (unknown) assert.deepEqual(pathsOf(failed), unknown);
+    else assert.equal(end.outcome, 'incomplete');
   });
 
   if (isSingle) return;
@@ -163,6 +165,12 @@ describe('a folder source', () => {
       context: { roots: [root] },
       write: (files) => writeFiles(path, files),
       goDown: () => renameSync(path, join(root, 'unmounted')),
+      failHalfway() {
+        // An unreadable folder would not stop a test that runs as root. Rules too large to read do.
+        writeFiles(path, { 'guide/.gitignore': '' });
+        truncateSync(join(path, 'guide/.gitignore'), 2 ** 32);
+        return ['guide'];
+      },
       close: () => rmSync(root, { recursive: true }),
     };
   });
@@ -177,7 +185,7 @@ if (servers.s3) {
     };
 
     async function startS3() {
-      const s3 = createS3Client({ endpoint, credentials });
+      const s3 = createS3Client({ endpoint, credentials: { ...credentials } });
       const prefix = `sources/${randomUUID()}`;
       let failing = /^$/;
       const proxy = await serveOnLoopback((request, response) => {

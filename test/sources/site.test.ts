@@ -58,7 +58,7 @@ describe('a site source', () => {
     }).list();
     assert.deepEqual(
       [paths, pathsOf(skipped), end.outcome],
-      [['hub.html', 'index~a=1&b=2.html'], ['gone.html'], 'complete'],
+      [['hub.html', 'index~a=1&b=2.html'], [`${HOST}/docs/gone`], 'complete'],
     );
   });
 
@@ -126,7 +126,10 @@ describe('a site source', () => {
     const started = Date.now();
     const { paths, skipped } = await open().list();
     assert.ok(Date.now() - started >= 195);
-    assert.deepEqual([paths, pathsOf(skipped)], [['hub.html'], ['deep/leaf.html', 'index.html']]);
+    assert.deepEqual(
+      [paths, pathsOf(skipped)],
+      [['hub.html'], [`${HOST}/docs/`, `${HOST}/docs/deep/leaf`]],
+    );
     assert.deepEqual(site.asked(), ['/robots.txt', '/docs/', '/docs/hub', '/docs/moved']);
     for (const robots of [answer(500), 'User-agent: *\nDisallow: /']) {
       site.requests.length = 0;

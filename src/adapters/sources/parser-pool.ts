@@ -26,7 +26,7 @@ export function parserPool<Api extends Handlers>(options: {
   name: string;
   entry: URL;
   timeoutMs: number;
-  reuseLimitMegabytes: number;
+  reuseLimitMegabytes?: number;
 }): Parse<Api> {
   const turns = new FairBudget(1);
   const { timeoutMs } = options;

@@ -13,6 +13,7 @@ export interface SourceItem {
 }
 
 export interface ItemProblem {
+  /** For a web page that has none, its URL. */
   path: string;
   /** For the source's admins. */
   reason: string;

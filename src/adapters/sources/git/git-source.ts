@@ -38,7 +38,6 @@ const parse = parserPool<PackApi>({
   name: 'git',
   entry: new URL('main.js', import.meta.url),
   timeoutMs: 10 * MINUTE,
-  reuseLimitMegabytes: 750,
 });
 
 /** What to ask the server for. */
@@ -102,13 +101,13 @@ export function openGit(source: DefinitionOf<'git'>, context: SourceContext): So
     if (cached) return cached;
     // Otherwise each file of a pack that is too large would download it again.
     if (failedPacks.has(key)) throw failedPacks.get(key)!;
-    try {
-      const pack = await fetchPack(client, remote, request.wants, request.options);
-      return (await ask({ key, pack }))!;
-    } catch (error) {
-      failedPacks.set(key, asSourceError(error));
-      throw error;
-    }
+    const pack = await fetchPack(client, remote, request.wants, request.options).catch(
+      (error: unknown) => {
+        failedPacks.set(key, asSourceError(error));
+        throw error;
+      },
+    );
+    return (await ask({ key, pack }))!;
   }
 
   async function* list(revision?: string): AsyncGenerator<ListingPage> {
@@ -138,6 +137,7 @@ export function openGit(source: DefinitionOf<'git'>, context: SourceContext): So
       if (!(file instanceof SourceError)) return file;
       const isFinal = file.code === 'SOURCE_LIMIT' && wants !== batch;
       if (isFinal || file.code === 'SOURCE_UNAVAILABLE') throw file;
+      batch = [];
     }
     return read(snapshotOf(remote), { oid: remote.commit, filepath });
   }

@@ -21,9 +21,13 @@ export interface PageDocument extends Pick<PageElement, 'querySelector' | 'query
   cloneNode(isDeep: true): PageDocument;
 }
 
-const NOT_CONTENT = 'script:not([type^="math/tex"]), link, meta, base, template';
-const CONTROLS = `button:is([class*=copy i], [aria-label*=copy i]),
-  a[href*="#"]:is(.headerlink, .hash-link, .header-anchor, .anchor, .mark, .anchor-link)`;
+const MAIN = 'main, [role=main]';
+/** The last is how DocBook marks its links to the pages before and after. */
+const NOT_CONTENT = `script:not([type^="math/tex"]), link, meta, base, template,
+  button:is([class*=copy i], [id*=copy i], [aria-label*=copy i]),
+  table[summary^="Navigation " i]`;
+const DIALOGS = `:is(dialog, [role=dialog]):not(:is(${MAIN}) *, :has(${MAIN}))`;
+const HEADING_LINKS = `a[href*="#"]:is(.headerlink, .hash-link, .header-anchor, .anchor, .mark, .anchor-link)`;
 const LANDMARKS = `nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]`;
 const AROUND_ARTICLE = `:is(header, footer, aside):not(:is(main, article, section, [role=main]) *)`;
 const MENU_NAME =
@@ -57,12 +61,12 @@ function holdsEssentials(element: PageElement): boolean {
 function removeMenus(body: PageElement): void {
   const remove = (selector: string, isMenu: (element: PageElement) => boolean): void => {
     for (const element of body.querySelectorAll(selector)) {
-      const isKept = element.closest('pre, th') || element.querySelector('main, [role=main]');
+      const isKept = element.closest('pre, th') || element.querySelector(MAIN);
       if (!isKept && isMenu(element) && !holdsEssentials(element)) element.remove();
     }
   };
   // A heading that is itself the link to its section stays.
-  remove(CONTROLS, (control) => lengthOf(control) <= 1 || !control.getAttribute('href'));
+  remove(HEADING_LINKS, (link) => lengthOf(link) <= 1);
   remove(LANDMARKS, () => true);
   remove(AROUND_ARTICLE, (element) => isMostlyLinks(element));
   remove(':is(div, ul, aside, header, footer):is([class], [id])', (element) => {
@@ -102,9 +106,7 @@ function guessArticle(document: PageDocument): PageElement {
 
 function findArticle(document: PageDocument): PageElement {
   const { body } = document;
-  const [first, ...others] = body
-    .querySelectorAll('main, [role=main]')
-    .filter((element) => lengthOf(element) > 0);
+  const [first, ...others] = body.querySelectorAll(MAIN).filter((element) => lengthOf(element) > 0);
   const found = first ? enclose(first, others) : guessArticle(document);
   const essentials = body
     .querySelectorAll(ESSENTIAL)
@@ -117,7 +119,7 @@ function findArticle(document: PageDocument): PageElement {
 /** `html` is undefined for a page without text, such as one that scripts fill. */
 export function extractArticle(document: PageDocument): { html?: string; heading: string } {
   const { body } = document;
-  for (const element of body.querySelectorAll(NOT_CONTENT)) element.remove();
+  for (const element of body.querySelectorAll(`${NOT_CONTENT}, ${DIALOGS}`)) element.remove();
   // The reader needs the styles to tell what is hidden or struck out.
   const styles = body.querySelectorAll('style');
   const title = body.querySelector('title:not(svg *)');

@@ -4,7 +4,7 @@ import { incomplete, pageOf } from '../listing.js';
 import { describeUrl, MAX_REDIRECTS } from '../source-client.js';
 import { asSourceError, SourceError, type ListingPage, type SourceItem } from '../source.js';
 import type { CrawlState, Outcome } from './crawl-state.js';
-import { alternativePath, likelyType, stemOf } from './page-paths.js';
+import { alternativePath, stemOf } from './page-paths.js';
 import type { SiteScope } from './site-scope.js';
 import { visitPage, type Found, type Visit } from './visit-page.js';
 import { BackOffError, memoOf, type WebClient } from './web-client.js';
@@ -112,7 +112,7 @@ export class Crawl {
     { target, isPermanent }: Extract<Visit, { type: 'redirect' }>,
     depth: number,
   ): Promise<Outcome> {
-    const [next] = this.options.scope.select([target], url);
+    const next = this.options.scope.resolve(target, url);
     const fault = `${describeUrl(url)} redirects to ${describeUrl(target)}`;
     const outcome = next && depth < MAX_REDIRECTS ? await this.#visit(next, depth + 1) : 'absent';
     if (outcome === 'open' || outcome === 'failed' || (next && depth >= MAX_REDIRECTS)) {
@@ -179,13 +179,9 @@ export class Crawl {
     this.#contents.set(`${stemOf(url)} ${outcome.version}`, outcome);
   }
 
-  #pathOf(url: string): string {
-    return this.#knownByUrl.get(url)?.path ?? this.options.scope.pathOf(url, likelyType(url));
-  }
-
   #skip(url: string, reason: string): Outcome {
     this.firstProblem ??= reason;
-    this.page.skipped.push({ path: this.#pathOf(url), reason });
+    this.page.skipped.push({ path: url, reason });
     return 'absent';
   }
 
@@ -196,7 +192,7 @@ export class Crawl {
       throw new CrawlEnd(code, message);
     this.state.hasGaps = true;
     this.firstProblem ??= message;
-    this.page.failed.push({ path: this.#pathOf(url), reason: message });
+    this.page.failed.push({ path: this.#knownByUrl.get(url)?.path ?? url, reason: message });
     return 'failed';
   }
 }

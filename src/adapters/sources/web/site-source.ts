@@ -31,7 +31,7 @@ async function readSitemaps(client: WebClient, scope: SiteScope, crawl: Crawl): 
   for (const url of sitemaps) {
     const sitemap = await client.sitemap(url).catch(asSourceError);
     if (sitemap instanceof SourceError) fault ??= sitemap;
-    else if (!sitemap.isIndex) crawl.enqueue(scope.select(sitemap.urls, url));
+    else if (!sitemap.isIndex) crawl.enqueue(await scope.resolveAll(sitemap.urls, url));
     else for (const link of sitemap.urls) sitemaps.add(resolveUrl(link, url) ?? url);
     if (sitemaps.size > MAX_SITEMAPS) throw tooMany('sitemaps', MAX_SITEMAPS, 'Name one of them.');
     if (crawl.state.end) break;
@@ -49,7 +49,7 @@ function endOf({ state, hasItems, firstProblem }: Crawl, scope: SiteScope): List
 
 export function openSite(source: DefinitionOf<'site'>, context: SourceContext): Source {
   const client = new WebClient(source, context);
-  const scope = scopeOf(source.settings);
+  const scope = scopeOf(source.settings, context.containerId);
   const { origin } = new URL(scope.prefix);
   let robots: ReturnType<typeof obeyRobots> | undefined;
 

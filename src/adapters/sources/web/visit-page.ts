@@ -64,7 +64,7 @@ export async function visitPage(
   const refresh = page?.refresh && resolveUrl(page.refresh, base);
   if (refresh && refresh !== url) return { type: 'redirect', target: refresh, isPermanent: true };
   const { index, follow } = directivesOf(page?.robots, response.headers.get('x-robots-tag'));
-  const links = page && follow && !scope.isSitemap ? scope.select(page.links, base) : [];
+  const links = page && follow && !scope.isSitemap ? await scope.resolveAll(page.links, base) : [];
   if (!index) return { type: 'absent', reason: `${describeUrl(url)} says noindex.`, links };
   if (page ? !bytes : bytes?.length === 0) {
     return { type: 'empty', reason: noText(url).message, links };
@@ -72,7 +72,7 @@ export async function visitPage(
   const memo = {
     ...download.memo,
     links: await compress(links),
-    canonical: page?.canonical ? scope.select([page.canonical], base)[0] : undefined,
+    canonical: page?.canonical ? scope.resolve(page.canonical, base) : undefined,
     heading: hash('sha256', page?.heading || version).slice(0, 12),
   };
   return {
