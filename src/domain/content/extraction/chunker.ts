@@ -1,3 +1,4 @@
+import { getEarlierChunks, type EarlierChunks } from './earlier-chunks.js';
 import {
   emptyOutline,
   type Frame,
@@ -31,6 +32,10 @@ const BOUNDARIES = [
   /[.!?]\s|\n/g,
   /[^\S\u00a0\u202f]|[，、；]/g,
 ];
+
+/** After one of these a chunk may end, if only for want of a better place. */
+const SEPARATOR = /[\s。！？」』”），、；]/;
+const WORD_START = new RegExp(`(?<=${SEPARATOR.source})\\S`, 'g');
 
 const MARKDOWN_PATTERNS = [
   /^ {0,3}#{1,6}[ \t]+\S/m,
@@ -67,14 +72,27 @@ export function chunkOutlined(
       opening.length <= MAX_OPENING_LENGTH && closing.length <= MAX_CLOSING_LENGTH,
   );
   const closingAt = (end: number): string => spanAround(frames, end)?.closing ?? '';
+  const openingFor = (start: number): string =>
+    openingAt(text, start, frames, blocks) + (keepsIndentation ? indentationAt(text, start) : '');
+  const earlier = getEarlierChunks();
+  const layout = { text, blocks, openingFor, closingAt };
+
+  function cutAfter(start: number, reserved: number): number {
+    const same = earlier && findEarlierChunk(earlier, layout, start);
+    if (same) {
+      earlier.markFound(same.position);
+      return same.end;
+    }
+    const end = (earlier && nextEarlierChunk(earlier, layout, start)) ?? text.length;
+    const cut = findCut(text, { start, end }, { headings, blocks }, reserved);
+    if (!closingAt(cut - 1)) return cut;
+    return findCut(text, { start, end }, { headings, blocks }, reserved + MAX_CLOSING_LENGTH);
+  }
+
   const spans: (Span & { opening: string })[] = [];
   for (let start = skipSpace(text, 0); start < text.length;) {
-    const indentation = keepsIndentation ? indentationAt(text, start) : '';
-    const opening = openingAt(text, start, frames, blocks) + indentation;
-    let cut = findCut(text, start, { headings, blocks }, opening.length);
-    if (closingAt(cut - 1)) {
-      cut = findCut(text, start, { headings, blocks }, opening.length + MAX_CLOSING_LENGTH);
-    }
+    const opening = openingFor(start);
+    const cut = cutAfter(start, opening.length);
     const end = start + text.slice(start, cut).trimEnd().length;
     const last = spans.at(-1);
     const isSmall = last && Math.min(end - start, last.end - last.start) < MIN_LENGTH;
@@ -88,6 +106,58 @@ export function chunkOutlined(
     const sectionHeader = mainHeading(headings, span)?.title || undefined;
     return sectionHeader === undefined ? { content, span } : { content, sectionHeader, span };
   });
+}
+
+/** A text, and what its chunks repeat at their ends. */
+interface Layout {
+  text: string;
+  blocks: Span[];
+  openingFor: (start: number) => string;
+  closingAt: (end: number) => string;
+}
+
+/** The earlier chunk that a cut at `start` gives again, and where it ends. */
+function findEarlierChunk(
+  earlier: EarlierChunks,
+  layout: Layout,
+  start: number,
+): { position: number; end: number } | undefined {
+  const { text, openingFor, closingAt } = layout;
+  const opening = openingFor(start);
+  const upcoming = opening + text.slice(start, start + MAX_CHUNK_LENGTH);
+  for (const { position, content } of earlier.candidatesFor(upcoming)) {
+    if (content.length > MAX_CHUNK_LENGTH) continue;
+    if (!upcoming.startsWith(content.slice(0, -MAX_CLOSING_LENGTH))) continue;
+    const longest = start + content.length - opening.length;
+    for (let end = longest; end > start && end >= longest - MAX_CLOSING_LENGTH; end--) {
+      const isSame = content === opening + text.slice(start, end) + closingAt(end);
+      const mayCut = end >= text.length || SEPARATOR.test(text.slice(end - 1, end + 1));
+      if (isSame && mayCut && !isInsideBlock(layout, end)) return { position, end };
+    }
+  }
+  return undefined;
+}
+
+/** Where the next earlier chunk starts, if that is near enough to bear on the cut. */
+function nextEarlierChunk(
+  earlier: EarlierChunks,
+  layout: Layout,
+  start: number,
+): number | undefined {
+  const window = layout.text.slice(start, start + MAX_CHUNK_LENGTH + MIN_LENGTH);
+  for (const { index } of window.matchAll(WORD_START)) {
+    const next = start + index;
+    const found = findEarlierChunk(earlier, layout, next);
+    if (found && found.end - next >= MIN_LENGTH && !isInsideBlock(layout, next)) return next;
+  }
+  return undefined;
+}
+
+/** Whether a cut here would part the text of a code block or a row. */
+function isInsideBlock({ text, blocks }: Layout, cut: number): boolean {
+  const block = spanAround(blocks, cut);
+  if (!block) return false;
+  return [text.slice(block.start, cut), text.slice(cut, block.end)].every((side) => side.trim());
 }
 
 /** The white space before the first word of a line. In code and lists, it has a meaning. */
@@ -128,16 +198,19 @@ function spanAround<T extends Span>(spans: T[], position: number): T | undefined
   return span && position < span.end ? span : undefined;
 }
 
-/** Where the chunk from `start` ends. `reserved` of its characters are taken by repeated text. */
+/**
+ * Where the chunk from `start` ends, at `end` or before. `reserved` of its characters are taken by
+ * repeated text.
+ */
 function findCut(
   text: string,
-  start: number,
+  { start, end }: Span,
   { headings, blocks }: Omit<Outline, 'frames'>,
   reserved: number,
 ): number {
   const limit = start + MAX_CHUNK_LENGTH - reserved;
   const next = firstFrom(headings, start + MIN_LENGTH);
-  const sectionEnd = headings[next]?.start ?? text.length;
+  const sectionEnd = Math.min(headings[next]?.start ?? end, end);
   if (sectionEnd - start + reserved <= UNSPLIT_LENGTH) return sectionEnd;
 
   // A heading stays with the start of its text, and no tiny chunk is left at the section's end.

@@ -22,7 +22,7 @@ interface TableRow extends Pick<Locator, 'innerFile'> {
 export type ExtractedItem = TextChunk | TableRow;
 
 export interface ExtractedBatch {
-  /** In document order. The same bytes always give the same items. */
+  /** In document order. The same bytes and `earlierChunks` always give the same items. */
   items: ExtractedItem[];
   /** What was not read, or may have been misread. */
   warnings: string[];

@@ -10,6 +10,8 @@ export interface SourceFile extends TableOptions, RecognitionOptions {
   mimeType: string;
   /** It is inside the uploaded file, which `path` names. */
   isInner?: boolean;
+  /** The chunks of prose of the version that it replaces. Text that has not changed is cut alike. */
+  earlierChunks?: string[];
 }
 
 /** An attachment, a message of a mailbox or a member of an archive. */

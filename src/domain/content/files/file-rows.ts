@@ -111,6 +111,11 @@ export async function earlierVersionsOf(db: Queryable, file: FileRow): Promise<F
   return earlier ? [earlier, ...(await earlierVersionsOf(db, earlier))] : [];
 }
 
+/** Of a file's earlier versions, the one that searches see in full. */
+export function versionInUse(earlierVersions: FileRow[]): FileRow | undefined {
+  return earlierVersions.find(({ status }) => status === 'complete');
+}
+
 interface FileFilter {
   scope?: Scope;
   name?: string;

@@ -4,6 +4,9 @@ import { toStorableText } from '../../../common/text.js';
 import type { Store } from '../../core/containers/store.js';
 import { extractFile } from '../extraction/extract-file.js';
 import { UnreadableFileError, type ExtractedBatch } from '../extraction/extracted.js';
+import type { SourceFile } from '../extraction/extraction.js';
+import { updateJob } from '../../core/jobs/job-queue.js';
+import { sha256 } from '../../../common/ids.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import { BadItemError } from '../../../common/errors.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
@@ -18,17 +21,35 @@ export interface IngestDependencies extends SourceDependencies {
   limits: Limits;
 }
 
+async function startOver(store: Store, job: JobRow): Promise<void> {
+  const values = { stored_parts: 0, total_parts: null, embedded_parts: 0, warnings: '[]' };
+  await changeFile(store, job, (change, file) => updateFile(change, file, values));
+  await removeObsoleteEntries(store, job.container_id, [job.file_id!]);
+}
+
 /** A half-stored file resumes by position, which holds only if the same readers go on with it. */
-async function startOverIfReadOtherwise(
+function isReadOtherwise(file: FileRow, { readerVersion }: ExtractedBatch): boolean {
+  return file.stored_parts > 0 && Boolean(readerVersion) && readerVersion !== file.reader_version;
+}
+
+/**
+ * The same holds for the earlier chunks that guide the cuts, which change if another version takes
+ * over meanwhile. The job's cursor names those that the stored items were cut by.
+ */
+async function settleCuts(
   store: Store,
   job: JobRow,
-  file: FileRow,
-  { readerVersion }: ExtractedBatch,
-): Promise<void> {
-  if (file.stored_parts === 0 || !readerVersion || readerVersion === file.reader_version) return;
-  const values = { stored_parts: 0, total_parts: null, embedded_parts: 0, warnings: '[]' };
-  await changeForJob(store, job, (change) => updateFile(change, file, values));
-  await removeObsoleteEntries(store, job.container_id, [file.id]);
+  { earlierChunks = [] }: SourceFile,
+): Promise<string | null> {
+  const cursor = earlierChunks.length > 0 ? sha256(earlierChunks.join('\0')) : null;
+  if (cursor === job.cursor) return cursor;
+  // In this order: the cursor stops a late attempt, but must not vouch for what that has stored.
+  await changeForJob(store, job, (change, current) =>
+    updateJob(change, current, { cursor: 'unsettled' }),
+  );
+  await startOver(store, job);
+  await changeForJob(store, job, (change, current) => updateJob(change, current, { cursor }));
+  return cursor;
 }
 
 async function readAndStore(
@@ -39,14 +60,16 @@ async function readAndStore(
 ): Promise<number> {
   const { store, limits } = dependencies;
   return withStoredSource(dependencies, file, signal, async (source) => {
+    const cursor = await settleCuts(store, job, source);
     const assertFits = createStorageCheck(limits, doesNotFit);
     let position = 0;
     let total = file.total_parts;
     const place = createPlacer();
     for await (const batch of extractFile(source, signal)) {
-      await startOverIfReadOtherwise(store, job, file, batch);
+      if (isReadOtherwise(file, batch)) await startOver(store, job);
       const placed = place(batch);
       await changeFile(store, job, async (change, latest, current) => {
+        if (current.cursor !== cursor) throw new Error('Another attempt has taken over');
         if (latest.error !== null) return;
         const addition = await storeItems(change, current, [{ file: latest, batch: placed }]);
         await assertFits(change, latest, addition);

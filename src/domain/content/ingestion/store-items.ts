@@ -8,7 +8,7 @@ import { keepChunks } from '../../core/entries/kept-chunks.js';
 import { updateJob } from '../../core/jobs/job-queue.js';
 import type { ExtractedBatch, ExtractedItem } from '../extraction/extracted.js';
 import { chunkColumns, compositesOf, type Composite } from '../files/file-entries.js';
-import { earlierVersionsOf, updateFile, warningsOf } from '../files/file-rows.js';
+import { earlierVersionsOf, versionInUse, updateFile, warningsOf } from '../files/file-rows.js';
 import { assignObject, fieldCapWarnings, objectIdsOfFile } from '../objects/file-objects.js';
 import { profileKeptRows } from '../objects/record-changes.js';
 import { addEntries } from '../writes/entry-changes.js';
@@ -86,7 +86,7 @@ async function prepare(
   const entries = items
     .map((item, offset) => entryOf(file, composite, item, firstPosition + offset, objectIds))
     .slice(file.stored_parts - firstPosition);
-  const inUse = earlierVersions.find(({ status }) => status === 'complete');
+  const inUse = versionInUse(earlierVersions);
   const kept = inUse ? await keepChunks(change, inUse.entry_id, entries) : new Set<NewEntry>();
   const added = entries.filter((entry) => !kept.has(entry));
   return { file, batch, added, kept: [...kept], warnings };

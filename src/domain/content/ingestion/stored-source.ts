@@ -12,6 +12,7 @@ import type { FinishedRange } from '../extraction/recognized.js';
 import { attributesOf } from '../files/file-entries.js';
 import { rangesOf } from '../files/file-ranges.js';
 import { withScratchFile } from '../files/staging.js';
+import { earlierChunksOf } from './earlier-text.js';
 
 const RANGES_PER_QUERY = 20;
 
@@ -71,6 +72,7 @@ export function withStoredSource<Result>(
       name: file.name,
       mimeType: file.mime_type,
       engines: enginesOf(recognizers),
+      earlierChunks: await earlierChunksOf(db, file),
       ...tableOptionsOf(await attributesOf(db, file)),
     };
     if (file.progress === null) return use(source);

@@ -6,7 +6,7 @@ import { markChunksRelabeled, markFilesSwitched } from '../../core/containers/up
 import { hideChunks, unhideChunks } from '../../core/entries/hidden-entries.js';
 import { takeOverChunks } from '../../core/entries/kept-chunks.js';
 import { compositesOf } from '../files/file-entries.js';
-import { earlierVersionsOf } from '../files/file-rows.js';
+import { earlierVersionsOf, versionInUse } from '../files/file-rows.js';
 import { reindexChunks, reindexEntries } from '../search/indexing/embedding-rows.js';
 
 function metadataOf({ properties }: { properties: string }): unknown {
@@ -36,7 +36,7 @@ async function takeOver(change: Change, file: FileRow, inUse?: FileRow): Promise
  */
 export async function switchVersion(change: Change, file: FileRow): Promise<FileRow[] | undefined> {
   const earlierVersions = await earlierVersionsOf(change.db, file);
-  const inUse = earlierVersions.find(({ status }) => status === 'complete');
+  const inUse = versionInUse(earlierVersions);
   if (!(await takeOver(change, file, inUse))) return undefined;
   await unhideChunks(change, [file.entry_id]);
   for (const earlier of earlierVersions) await hideChunks(change, earlier.entry_id);

@@ -1,6 +1,7 @@
 // The reader's process: reads the files that it is sent, one at a time, and answers in batches.
 import { readFile } from 'node:fs/promises';
 import { serve } from '../../../../adapters/processes/serve.js';
+import { setEarlierChunks } from '../earlier-chunks.js';
 import { type ExtractedBatch, toUnreadable } from '../extracted.js';
 import { readWholeFile } from '../read-file.js';
 import type { SourceFile, StreamedExtraction } from '../extraction.js';
@@ -41,6 +42,7 @@ async function* read(file: SourceFile): AsyncIterable<ExtractedBatch | { needs: 
   process.title = `stowage reader ${file.path}`;
   // Only its engine opens a picture or a recording, which may not fit in memory.
   const bytes = engineFor(file.mimeType) ? Buffer.alloc(0) : await readFile(file.path);
+  setEarlierChunks(file.earlierChunks);
   const recognition = new Recognition(file);
   const extraction = await readWholeFile(bytes, file, recognition);
   const { needs, readerVersion } = recognition;

@@ -50,11 +50,11 @@ const readers = new ProcessPool<ReaderApi>({
  * success.
  */
 export async function* runReader(
-  { path, name, mimeType, engines, resultsPath, unpackTo, ...options }: SourceFile,
+  { path, name, mimeType, engines, resultsPath, unpackTo, earlierChunks, ...options }: SourceFile,
   signal?: AbortSignal,
   timeoutMs = MAX_READING_MINUTES * MINUTE,
 ): AsyncIterable<ExtractedBatch> {
-  const file = { path, name, mimeType, engines, resultsPath, unpackTo, ...tableOptionsOf(options) };
+  const file = { path, name, mimeType, engines, resultsPath, unpackTo, earlierChunks, ...tableOptionsOf(options) };
   let needs: Need[] | undefined;
   // The stream is read to its end, or its process would be killed.
   for await (const reply of readers.stream('read', file, { signal, timeoutMs })) {
