@@ -99,6 +99,7 @@ function addContentCommands(program: Command): void {
     .option('--offset <count>', 'matches to skip', positiveNumber)
     .option('--tag <tag>', 'only entries with this tag (repeatable)', repeatable)
     .option('--source <source>', 'only entries with this source')
+    .option('--path-prefix <prefix>', 'only files whose path starts with this, such as docs/')
     .option(
       '--where <condition>',
       'such as project=ferry; also != > >= < <= and ~ for contains (repeatable)',

@@ -5,6 +5,7 @@ import {
   type Generation,
   type SearchState,
 } from '../../domain/content/search/indexing/search-state.js';
+import { filesOf } from '../../domain/content/files/file-rows.js';
 import { getContainer } from '../../domain/core/containers/containers.js';
 import { orphanedDocuments } from '../../domain/content/search/indexing/orphaned-documents.js';
 import { indexingStatus } from '../../domain/content/search/indexing/indexing-status.js';
@@ -61,6 +62,33 @@ export async function checkFiles(
   const named = lacking.slice(0, NAMED_FILES).map((key) => key.fileId);
   const message = `The bytes of ${lacking.length} files are missing or of another size: ${named.join(', ')}`;
   return [problem(id, message, 'Copy them from a backup, or upload these files again.')];
+}
+
+/** A path must have one version in use, and none of its chunks may be hidden. */
+export async function checkVersions(
+  { store: { db } }: Pick<Dependencies, 'store'>,
+  { id }: ContainerRow,
+): Promise<Finding[]> {
+  const inUse = filesOf(db, id).where('replaces_id', 'is', null);
+  const doubled = await inUse
+    .select(({ fn }) => fn.min('id').as('id'))
+    .where('path', 'is not', null)
+    .groupBy(['path', 'scope'])
+    .having(({ fn }) => fn.countAll(), '>', 1)
+    .execute();
+  const hiding = db.selectFrom('hidden_ranges').select('composite_id');
+  const hidden = await inUse
+    .select('id')
+    .where('entry_id', 'in', hiding.where('hidden_ranges.container_id', '=', id))
+    .execute();
+  const report = (files: { id: string }[], fault: string, remedy: string): Finding[] => {
+    const named = files.slice(0, NAMED_FILES).map((file) => file.id);
+    return files[0] ? [problem(id, `${files.length} files ${fault}: ${named.join(', ')}`, remedy)] : [];
+  };
+  return [
+    ...report(doubled, 'share their path with a newer one', 'Delete them.'),
+    ...report(hidden, 'are hidden from search', 'Delete them, and upload them again.'),
+  ];
 }
 
 /** How many entries the index lacks, of those that its position says it has. */

@@ -5,7 +5,7 @@ import { probeFolder } from '../../common/disk.js';
 import { describeError } from '../../common/errors.js';
 import { SECOND } from '../../common/time.js';
 import { listContainers } from '../../domain/core/containers/containers.js';
-import { checkCounters, checkFiles, checkIndex, checkJobs } from './container-checks.js';
+import { checkCounters, checkFiles, checkIndex, checkJobs, checkVersions } from './container-checks.js';
 import { recount } from './counters.js';
 import { problem, type Finding } from './findings.js';
 import { checkVectors, tryEmbedder, tryLanguageModel, tryReranker } from './model-checks.js';
@@ -118,6 +118,7 @@ async function examine(settings: Settings, repairs: Repairs, onStop: OnStop): Pr
     findings.push(
       ...(await checkCounters({ store }, container)),
       ...(await checkJobs({ store }, container)),
+      ...(await checkVersions({ store }, container)),
       ...(await checkVectors(store.db, container, embedder)),
       ...(bytes ? await checkFiles({ store, bytes }, container) : []),
       ...(index ? await checkIndex({ store, index }, container, { isSnapshot }) : []),

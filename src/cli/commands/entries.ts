@@ -104,7 +104,7 @@ function describeMatch(match: Match, query: string): string {
   const cited = describeLocator(provenance).replace(/^(?=.)/, ', ');
   const place = part?.count === undefined ? cited : `, part ${part.index + 1} of ${part.count}`;
   const excerpt = excerptOf(content, query.toLowerCase().split(/\s+/));
-  const heading = `${score.toFixed(2)}  ${source}${place}${match.scope ? `, scope ${match.scope}` : ''}  ${id}`;
+  const heading = `${score.toFixed(2)}  ${provenance.path ?? source}${place}${match.scope ? `, scope ${match.scope}` : ''}  ${id}`;
   return [heading, excerpt, ...describeVersions(match)].join('\n      ');
 }
 
@@ -114,6 +114,7 @@ export async function searchCommand(
     Labels & {
       limit?: number;
       offset?: number;
+      pathPrefix?: string;
       after?: string;
       before?: string;
       asOf?: string;
@@ -130,6 +131,7 @@ export async function searchCommand(
     query: words.join(' '),
     tags: options.tag,
     filters: options.where,
+    pathPrefix: options.pathPrefix,
     source,
     limit,
     offset,

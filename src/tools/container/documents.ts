@@ -51,6 +51,7 @@ export async function readDocumentById(
     source: entry.source,
     occurredAt: occurredAtOf(entry),
     fileName: file?.name,
+    path: file?.path ?? undefined,
     lastPage,
     ...(await readDocument(loader, entry, request)),
   };

@@ -67,7 +67,7 @@ interface Found {
 }
 
 function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
-  const { mode, id, query = '', near, filters, entityType, orderBy, offset } = args;
+  const { mode, id, query = '', near, filters, entityType, pathPrefix, orderBy, offset } = args;
   if (mode === 'get') {
     if (id === undefined) throw toolError('id is required when mode is "get"');
     return 'get';
@@ -76,7 +76,7 @@ function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
     if (offset < MOST_MATCHES) return 'rank';
     throw toolError(`offset must be below ${MOST_MATCHES}; narrow the search with its filters`);
   }
-  if (mode === 'list' || mode === 'filter' || (filters ?? entityType ?? orderBy)) return 'list';
+  if (mode === 'list' || mode === 'filter' || (filters ?? entityType ?? orderBy ?? pathPrefix)) return 'list';
   const fault = query === '' ? 'query is required' : 'query must not be blank';
   throw toolError(`${fault}; to list entries without one, give filters or mode: "list"`);
 }

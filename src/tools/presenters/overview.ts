@@ -27,6 +27,7 @@ export function presentComposite(composite: CompositeHead): CompositeSummary {
     id: composite.id,
     compositeType: compositeTypeOf(composite),
     ...(composite.fileName && { fileName: composite.fileName }),
+    ...(composite.path && { path: composite.path }),
     chunkCount: composite.chunk_count!,
     source: composite.source,
     ...scopeOf(composite),

@@ -16,6 +16,7 @@ export type CompositeHead = Pick<
   'id' | 'file_id' | 'chunk_count' | 'scope' | 'source'
 > & {
   fileName: string | null;
+  path: string | null;
 };
 
 /** Lists the notes that people and agents wrote, newest first. */
@@ -86,6 +87,9 @@ function hasTag(tag: string): RawBuilder<boolean> {
   return sql<boolean>`replace(${items}, ${`,${JSON.stringify(tag)},`}, '') <> ${items}`;
 }
 
+const FILE_PATH = sql<string | null>`(select path from files
+  where files.container_id = entries.container_id and files.id = entries.file_id)`;
+
 /** Lists files and chunked writes, newest first. */
 export function listComposites(
   db: Queryable,
@@ -94,6 +98,7 @@ export function listComposites(
 ): Promise<CompositeHead[]> {
   return entriesOf(db, containerId)
     .select(['id', 'file_id', 'chunk_count', 'scope', 'source', FILE_NAME.as('fileName')])
+    .select(FILE_PATH.as('path'))
     .where('kind', '=', 'composite')
     .where('parent_id', 'is', null)
     .where(visibleTo(scope))

@@ -1,5 +1,6 @@
 import type { Locator } from '../../../contract/tools/locator.js';
 import type { Match, SearchResult } from '../../../contract/tools/search.js';
+import { fileSource } from '../../../domain/core/entries/entry-lookup.js';
 import { entryLines, propertyFacts, related, type ShownEntry } from './entry-list.js';
 import { facts } from './lines.js';
 
@@ -17,7 +18,7 @@ function locatorFacts(place: Locator): Record<string, string | number | undefine
 function showMatch(match: Match, all: Match[]): ShownEntry {
   const { id, content, source, provenance, part, matchedVia = [] } = match;
   const { supersededBy, duplicates, later, history, ranking } = match._meta.wire;
-  const { fileName, sectionHeader, chunkIndex, totalChunks, tags } = provenance;
+  const { fileName, path, url, commit, sectionHeader, chunkIndex, totalChunks, tags } = provenance;
   const successor = all.findIndex((other) => other.id === supersededBy);
   const isListed = later?.some((other) => other.id === supersededBy);
   // Below the first match, pointing at another match tells little that their dates do not.
@@ -27,10 +28,14 @@ function showMatch(match: Match, all: Match[]): ShownEntry {
     id,
     time: provenance.occurredAt ?? provenance.ingestedAt,
     content,
-    source,
+    // The path says more than the default source.
+    source: path && source === fileSource(fileName!) ? undefined : source,
     scope: match.scope,
     facts: {
-      file: fileName && source.endsWith(fileName) ? undefined : fileName,
+      file: path || (fileName && source.endsWith(fileName)) ? undefined : fileName,
+      path,
+      url,
+      commit,
       ...locatorFacts(provenance),
       section: sectionHeader,
       chunk: chunkIndex === undefined ? undefined : `${chunkIndex + 1}/${totalChunks}`,

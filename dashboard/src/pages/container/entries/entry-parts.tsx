@@ -53,12 +53,13 @@ export function EntryPreview({ entry, place }: EntryPreviewProps): ReactNode {
 /** Of a chunk, from its properties or a match's provenance. */
 export function placeOf(
   position: Locator & {
+    path?: string;
     sectionHeader?: string;
     chunkIndex?: number;
     totalChunks?: number;
   },
 ): string {
-  const { sectionHeader, chunkIndex, totalChunks } = position;
+  const { path, sectionHeader, chunkIndex, totalChunks } = position;
   const part = chunkIndex !== undefined && `part ${chunkIndex + 1} of ${totalChunks}`;
-  return [describeLocator(position), sectionHeader, part].filter(Boolean).join(' · ');
+  return [path, describeLocator(position), sectionHeader, part].filter(Boolean).join(' · ');
 }

@@ -14,6 +14,7 @@ import { MatchRow } from './match';
 const FILTERS = [
   { name: 'tags', label: 'With all these tags', placeholder: 'ops, safety' },
   { name: 'source', label: 'Source', placeholder: 'file:handbook.pdf' },
+  { name: 'pathPrefix', label: 'Path starts with', placeholder: 'docs/' },
   { name: 'scope', label: 'As seen in this scope', placeholder: 'user-42' },
   { name: 'after', label: 'From (UTC)', type: 'date' },
   { name: 'before', label: 'Before (UTC)', type: 'date' },
@@ -51,13 +52,14 @@ function FieldCondition({ params }: { params: URLSearchParams }): ReactNode {
 
 function Results({ params }: { params: URLSearchParams }): ReactNode {
   const { containerId } = useContainer();
-  const { query = '', tags, source, scope, after, before, asOf } = Object.fromEntries(params);
+  const { query = '', tags, source, pathPrefix, scope, after, before, asOf } = Object.fromEntries(params);
   const search = useApi(
     'search',
     {
       containerId,
       query,
       source,
+      pathPrefix,
       scope,
       after,
       before,

@@ -32,11 +32,11 @@ function FileCell({ file }: { file: FileSummary }): ReactNode {
   return (
     <>
       <Captioned
-        caption={[formatSize(size), contents, file.scope && `Scope ${file.scope}`]
+        caption={[formatSize(size), file.replaces && 'New version', contents, file.scope && `Scope ${file.scope}`]
           .filter(Boolean)
           .join(' · ')}
       >
-        <EntryLink id={entryId}>{name}</EntryLink>
+        <EntryLink id={entryId}>{file.path ?? name}</EntryLink>
       </Captioned>
       {progress && (
         <Progress
