@@ -38,7 +38,9 @@ async function chunksOf(read, paragraphs, earlier) {
 }
 
 const paragraph = (name, sentences) =>
-  Array.from({ length: sentences }, (_, at) => `Rule ${name}x${at} binds the whole crew.`).join(' ');
+  Array.from({ length: sentences }, (_, at) => `Rule ${name}x${at} binds the whole crew.`).join(
+    ' ',
+  );
 const rulesIn = (texts) => texts.join(' ').match(/Rule \w+/g);
 
 describe('the chunks of a new version', () => {
@@ -46,27 +48,40 @@ describe('the chunks of a new version', () => {
 
   const length = fc.integer({ min: 1, max: 25 });
   const lengths = fc.array(length, { minLength: 40, maxLength: 60 });
-  const edit = fc.tuple(fc.nat(35), fc.constantFrom('replace', 'insert', 'delete', 'append'), length);
+  const edit = fc.tuple(
+    fc.nat(35),
+    fc.constantFrom('replace', 'insert', 'delete', 'append'),
+    length,
+  );
 
   for (const [format, read] of Object.entries(FORMATS)) {
     it(`differ in at most three after each edit of a paragraph in ${format}`, () =>
       fc.assert(
-        fc.asyncProperty(lengths, fc.array(edit, { minLength: 4, maxLength: 4 }), async (sizes, edits) => {
-          const paragraphs = sizes.map((size, at) => paragraph(at, size));
-          let earlier = await chunksOf(read, paragraphs, []);
-          assert.deepEqual(await chunksOf(read, paragraphs, earlier), earlier);
-          for (const [number, [at, kind, size]] of edits.entries()) {
-            const added = paragraph(`new${number}`, size);
-            if (kind === 'append') paragraphs[at] += ` ${added.slice(0, 200).trim()}`;
-            else paragraphs.splice(at, kind === 'insert' ? 0 : 1, ...(kind === 'delete' ? [] : [added]));
-            const chunks = await chunksOf(read, paragraphs, earlier);
-            assert.deepEqual(rulesIn(chunks), rulesIn(paragraphs));
-            assert.ok(chunks.every((chunk) => chunk.length <= 2000));
-            const known = new Set(earlier);
-            assert.ok(chunks.filter((chunk) => !known.has(chunk)).length <= 3);
-            earlier = chunks;
-          }
-        }),
+        fc.asyncProperty(
+          lengths,
+          fc.array(edit, { minLength: 4, maxLength: 4 }),
+          async (sizes, edits) => {
+            const paragraphs = sizes.map((size, at) => paragraph(at, size));
+            let earlier = await chunksOf(read, paragraphs, []);
+            assert.deepEqual(await chunksOf(read, paragraphs, earlier), earlier);
+            for (const [number, [at, kind, size]] of edits.entries()) {
+              const added = paragraph(`new${number}`, size);
+              if (kind === 'append') paragraphs[at] += ` ${added.slice(0, 200).trim()}`;
+              else
+                paragraphs.splice(
+                  at,
+                  kind === 'insert' ? 0 : 1,
+                  ...(kind === 'delete' ? [] : [added]),
+                );
+              const chunks = await chunksOf(read, paragraphs, earlier);
+              assert.deepEqual(rulesIn(chunks), rulesIn(paragraphs));
+              assert.ok(chunks.every((chunk) => chunk.length <= 2000));
+              const known = new Set(earlier);
+              assert.ok(chunks.filter((chunk) => !known.has(chunk)).length <= 3);
+              earlier = chunks;
+            }
+          },
+        ),
         { seed: 16, numRuns: 15 },
       ));
   }

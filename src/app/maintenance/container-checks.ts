@@ -83,7 +83,9 @@ export async function checkVersions(
     .execute();
   const report = (files: { id: string }[], fault: string, remedy: string): Finding[] => {
     const named = files.slice(0, NAMED_FILES).map((file) => file.id);
-    return files[0] ? [problem(id, `${files.length} files ${fault}: ${named.join(', ')}`, remedy)] : [];
+    return files[0]
+      ? [problem(id, `${files.length} files ${fault}: ${named.join(', ')}`, remedy)]
+      : [];
   };
   return [
     ...report(doubled, 'share their path with a newer one', 'Delete them.'),

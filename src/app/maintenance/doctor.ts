@@ -5,7 +5,13 @@ import { probeFolder } from '../../common/disk.js';
 import { describeError } from '../../common/errors.js';
 import { SECOND } from '../../common/time.js';
 import { listContainers } from '../../domain/core/containers/containers.js';
-import { checkCounters, checkFiles, checkIndex, checkJobs, checkVersions } from './container-checks.js';
+import {
+  checkCounters,
+  checkFiles,
+  checkIndex,
+  checkJobs,
+  checkVersions,
+} from './container-checks.js';
 import { recount } from './counters.js';
 import { problem, type Finding } from './findings.js';
 import { checkVectors, tryEmbedder, tryLanguageModel, tryReranker } from './model-checks.js';

@@ -76,7 +76,8 @@ function modeOf(args: SearchArguments): 'get' | 'list' | 'rank' {
     if (offset < MOST_MATCHES) return 'rank';
     throw toolError(`offset must be below ${MOST_MATCHES}; narrow the search with its filters`);
   }
-  if (mode === 'list' || mode === 'filter' || (filters ?? entityType ?? orderBy ?? pathPrefix)) return 'list';
+  if (mode === 'list' || mode === 'filter' || (filters ?? entityType ?? orderBy ?? pathPrefix))
+    return 'list';
   const fault = query === '' ? 'query is required' : 'query must not be blank';
   throw toolError(`${fault}; to list entries without one, give filters or mode: "list"`);
 }

@@ -17,7 +17,11 @@ export async function earlierChunksOf(db: Queryable, file: FileRow): Promise<str
   const chunks: string[] = [];
   if (!inUse) return chunks;
   const end = Math.min(inUse.stored_parts, MAX_MOVED_CHUNKS);
-  for (let [from, length] = [0, 0]; from < end && length < MAX_CHARACTERS; from += CHUNKS_PER_READ) {
+  for (
+    let [from, length] = [0, 0];
+    from < end && length < MAX_CHARACTERS;
+    from += CHUNKS_PER_READ
+  ) {
     const startedAt = performance.now();
     const page = await entriesOf(db, file.container_id)
       .select('content')

@@ -52,7 +52,16 @@ function FieldCondition({ params }: { params: URLSearchParams }): ReactNode {
 
 function Results({ params }: { params: URLSearchParams }): ReactNode {
   const { containerId } = useContainer();
-  const { query = '', tags, source, pathPrefix, scope, after, before, asOf } = Object.fromEntries(params);
+  const {
+    query = '',
+    tags,
+    source,
+    pathPrefix,
+    scope,
+    after,
+    before,
+    asOf,
+  } = Object.fromEntries(params);
   const search = useApi(
     'search',
     {

@@ -32,7 +32,12 @@ function FileCell({ file }: { file: FileSummary }): ReactNode {
   return (
     <>
       <Captioned
-        caption={[formatSize(size), file.replaces && 'New version', contents, file.scope && `Scope ${file.scope}`]
+        caption={[
+          formatSize(size),
+          file.replaces && 'New version',
+          contents,
+          file.scope && `Scope ${file.scope}`,
+        ]
           .filter(Boolean)
           .join(' · ')}
       >

@@ -54,7 +54,16 @@ export async function* runReader(
   signal?: AbortSignal,
   timeoutMs = MAX_READING_MINUTES * MINUTE,
 ): AsyncIterable<ExtractedBatch> {
-  const file = { path, name, mimeType, engines, resultsPath, unpackTo, earlierChunks, ...tableOptionsOf(options) };
+  const file = {
+    path,
+    name,
+    mimeType,
+    engines,
+    resultsPath,
+    unpackTo,
+    earlierChunks,
+    ...tableOptionsOf(options),
+  };
   let needs: Need[] | undefined;
   // The stream is read to its end, or its process would be killed.
   for await (const reply of readers.stream('read', file, { signal, timeoutMs })) {
