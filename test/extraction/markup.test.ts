@@ -53,6 +53,11 @@ describe('reading HTML', () => {
       '<table><caption>Kiln</caption><tr><th>Cone<td>6<tr><th>Heat<td>1222</table>',
       'Kiln\n\n| | |\n| --- | --- |\n| Cone | 6 |\n| Heat | 1222 |',
     ],
+    [
+      'lets no stray end tag close a table',
+      '<center><table></center><tr><th>C<th>Si<tr><td>0.4<td>0.2</table>',
+      '| C | Si |\n| --- | --- |\n| 0.4 | 0.2 |',
+    ],
     ['keeps marks in preformatted text', '<pre>  10<sup>5</sup></pre>', '```\n  10^5\n```'],
     [
       'gives no place to a cell that is not displayed',

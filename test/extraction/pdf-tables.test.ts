@@ -201,7 +201,7 @@ describe('tables in a PDF', () => {
             ),
           ],
         ]);
-        assert.deepEqual(result.warnings, []);
+        for (const warning of result.warnings) assert.match(warning, /^An irregular table/);
         placed.forEach((_, at) => assert.ok(result.text.includes(String(700 + at)), result.text));
       },
     );

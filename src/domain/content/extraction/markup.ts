@@ -59,8 +59,21 @@ function parse(text: string, xmlMode: boolean): Element {
     },
     { xmlMode, recognizeSelfClosing: true },
   );
+  if (!xmlMode) keepEndTagsInTables(parser, text, open);
   parser.end(text);
   return open[0]!;
+}
+
+/** As in a browser, a stray end tag in a table, such as `</div>`, closes nothing around the table. */
+function keepEndTagsInTables(parser: Parser, text: string, open: Element[]): void {
+  const close = parser.onclosetag.bind(parser);
+  parser.onclosetag = (start, end) => {
+    const name = text.slice(start, end).toLowerCase();
+    const at = open.findLastIndex((each) => each.name === name);
+    const isOutside = at >= 0 && open.slice(at + 1).some((each) => each.name === 'table');
+    // The end of a cell does close a table that was left open in it.
+    if (!isOutside || /^t(?:able|[dhr])$/.test(name)) close(start, end);
+  };
 }
 
 export function childElements(parent: Element | undefined, name?: string): Element[] {

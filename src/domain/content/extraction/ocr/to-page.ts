@@ -156,7 +156,7 @@ export function toPage(number: number, reading: Reading, layer?: TextLayer): Pag
     )
     .filter((block) => block.length > 0);
   const rules = joinRules(reading.rules.map((rule) => scaled(rule, unit)));
-  const { tables, lines } = findTables(inOrder(blocks), rules, []);
+  const { tables, lines, panels } = findTables(inOrder(blocks), rules, []);
 
   const own = layer?.page ?? emptyPage(number);
   const isInPlace = (line: Line): boolean => reading.isUpright && line.angle === 0;
@@ -171,6 +171,7 @@ export function toPage(number: number, reading: Reading, layer?: TextLayer): Pag
     ...own,
     lines: withOwnLines(lines.map(toLine), placed),
     tables: [...tables, ...own.tables],
+    panels,
     notes: [
       ...read.filter(isTurned).map(textOf),
       ...own.lines.filter((line) => !isInPlace(line)).map((line) => line.text),

@@ -8,6 +8,7 @@ import { readDrawnBoxes, strikeWords } from './drawing/marks.js';
 import { joinRules } from './drawing/rules.js';
 import {
   areaOf,
+  type Box,
   heightOf,
   holdsCenter,
   type Matrix,
@@ -15,6 +16,7 @@ import {
   transformBox,
   widthOf,
 } from './geometry.js';
+import { findLineNumbers } from './layout/line-numbers.js';
 import { type Line, toLine, toPhrases } from './layout/lines.js';
 import { turnUpright } from './layout/upright.js';
 import type { PageTable } from './tables/cells.js';
@@ -40,6 +42,8 @@ export interface Page {
   /** The text outside tables, in the order of drawing. */
   lines: Line[];
   tables: PageTable[];
+  /** Parts that rules set side by side, in the order of reading. */
+  panels?: Box[];
   /** Comments, watermarks, and form values without a printed label. */
   notes: string[];
   pictures: number;
@@ -48,6 +52,8 @@ export interface Page {
   ocr?: OcrFindings;
   hasUnknownGlyphs?: boolean;
   hasHiddenText?: boolean;
+  /** Whether numbers in its margin were left out. */
+  hasLineNumbers?: boolean;
   /** Whether someone has drawn on it, stamped it or pinned a file to it. */
   hasUnreadComments?: boolean;
   isDamaged?: boolean;
@@ -91,7 +97,9 @@ export async function readPage(
   const annotated = annotate(upright.words, annotations, multiply(upright.turn, matrix));
   const hasFields = annotations.some((field: Annotation) => field.checkBox || field.radioButton);
   const words = hasFields ? annotated.words : readDrawnBoxes(annotated.words, upright.shapes);
-  const { tables, lines } = findTables(words, rules, upright.shapes);
+  const lineNumbers = new Set(findLineNumbers(words));
+  const content = words.filter((word) => !lineNumbers.has(word));
+  const { tables, lines, panels } = findTables(content, rules, upright.shapes);
 
   const text = [...upright.words, ...upright.slanted].map((word) => word.text).join('');
   const unknown = text.split(UNKNOWN).length - 1;
@@ -114,6 +122,7 @@ export async function readPage(
     number,
     lines: lines.filter((line) => /[^\ufffd ]/.test(line.text)).map(toLine),
     tables,
+    panels,
     notes: [...toPhrases(upright.slanted).map((line) => line.text), ...annotated.notes],
     pictures: pictures.filter((box) => Math.min(widthOf(box), heightOf(box)) >= MIN_PICTURE_SIZE)
       .length,
@@ -128,6 +137,7 @@ export async function readPage(
             ? 'little'
             : undefined,
     hasUnknownGlyphs: unknown > 0 || drawing.hasBrokenFont,
+    hasLineNumbers: lineNumbers.size > 0,
     hasHiddenText: drawing.hasHiddenText,
     hasUnreadComments: annotations.some(isUnread),
   };

@@ -52,6 +52,14 @@ const PAGE_WARNINGS: [test: (page: Page) => unknown, warn: (pages: string) => st
     (pages) =>
       `Some glyphs on ${pages} have no meaning in the file. They are left out or written as \ufffd.`,
   ],
+  [
+    (page) => page.tables.some((table) => table.isDoubtful),
+    (pages) => `An irregular table on ${pages}: the cells of a row may not belong together.`,
+  ],
+  [
+    (page) => page.hasLineNumbers,
+    (pages) => `Not read: the line numbers in the margin of ${pages}.`,
+  ],
   [(page) => page.hasHiddenText, (pages) => `Not read: the text of hidden layers on ${pages}.`],
   [
     (page) => page.hasUnreadComments,

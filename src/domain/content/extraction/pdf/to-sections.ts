@@ -1,16 +1,18 @@
 // Puts pages that were read one by one into the document model. What needs the whole document
 // happens here: headings, hyphens, and tables that run over pages.
 import { type Block, type Cell, paragraph, type Section, type Table } from '../model/document.js';
-import { mostCommon, overlapOf } from './geometry.js';
+import { type Box, mostCommon, overlapOf } from './geometry.js';
 import { isRightToLeft } from './layout/bidi.js';
 import { inReadingOrder } from './layout/columns.js';
 import { createHyphenTest, type HyphenTest } from './layout/hyphens.js';
 import { joinLines } from './layout/join-lines.js';
 import type { Line } from './layout/lines.js';
 import { type DocumentStyle, toTextBlocks } from './layout/paragraphs.js';
+import { withValuesInPlace } from './layout/stray-values.js';
 import type { Page } from './read-page.js';
 import type { PageTable } from './tables/cells.js';
 import { continueTable } from './tables/continued.js';
+import { turnOf } from './tables/panels.js';
 
 function toTable({ cells, columns, headerRows }: PageTable, keepsHyphen: HyphenTest): Table {
   const height = cells.at(-1)!.row + 1;
@@ -52,9 +54,9 @@ function placeOf(table: PageTable, lines: Line[]): number {
   return at;
 }
 
-function toBlocks(page: Page, style: DocumentStyle): Block[] {
-  const lines = inReadingOrder(page.lines);
-  const tables = page.tables
+function panelBlocks(panel: Pick<Page, 'lines' | 'tables'>, style: DocumentStyle): Block[] {
+  const lines = withValuesInPlace(inReadingOrder(panel.lines));
+  const tables = panel.tables
     .map((table) => ({ table, place: placeOf(table, lines) }))
     .sort((a, b) => a.place - b.place || a.table.top - b.table.top);
   return [
@@ -63,8 +65,15 @@ function toBlocks(page: Page, style: DocumentStyle): Block[] {
       toTable(table, style.keepsHyphen),
     ]),
     ...toTextBlocks(lines.slice(tables.at(-1)?.place ?? 0), style),
-    paragraph(page.notes.join('\n')),
   ];
+}
+
+function toBlocks({ lines, tables, panels = [], notes }: Page, style: DocumentStyle): Block[] {
+  const blocks = Array.from({ length: panels.length + 2 }, (_, turn) => {
+    const isDue = (box: Box): boolean => turnOf(box, panels) === turn;
+    return panelBlocks({ lines: lines.filter(isDue), tables: tables.filter(isDue) }, style);
+  });
+  return [...blocks.flat(), paragraph(notes.join('\n'))];
 }
 
 export function toSections(pages: Page[]): Section[] {

@@ -86,6 +86,8 @@ export class Font {
     if (this.data.isType3Font && point === code && code < 32) {
       unicode = TEX_LIGATURES[(code & 15) - 11] ?? unicode;
     }
+    // Fonts from before the rupee sign had a code show it in place of the grave accent.
+    if (unicode === '`' && /rupee/i.test(this.name)) return '₹';
     if (/^\s+$/.test(unicode)) return ' ';
     if (/^[☑☒🗹🗷⌧⊠]$/u.test(unicode)) return TICKED;
     if (/^[☐🞎]$/u.test(unicode)) return UNTICKED;

@@ -26,12 +26,18 @@ type Placed = Pick<Word, 'baseline' | 'size'>;
 
 /** The narrowest gap that ends a line, in font sizes. */
 const LINE_GAP = 1.2;
+/** Raised and lowered text is no smaller than this share of the text that it is on. */
+const MIN_SCRIPT_SCALE = 0.42;
 /** Accents that TeX draws as glyphs of their own, and the combining marks that they stand for. */
 const ACCENTS = '`´ˆ˜¯˘˙¨˚˝ˇ¸';
 const COMBINING = '\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327';
 
 export function isSameRow(a: Placed, b: Placed): boolean {
-  return Math.abs(a.baseline - b.baseline) < Math.max(a.size, b.size) * 0.6;
+  const [small, large] = a.size < b.size ? [a, b] : [b, a];
+  const drop = small.baseline - large.baseline;
+  // Small text that is a line below display type is still close to it, by that type's size.
+  const isDisplay = small.size < large.size * MIN_SCRIPT_SCALE;
+  return drop > -0.6 * large.size && drop < 0.6 * (isDisplay ? small : large).size;
 }
 
 /** Joins words into lines, in the order in which they were drawn. */
@@ -74,7 +80,8 @@ export function toRows<T extends Placed & Box>(items: T[]): T[][] {
 }
 
 function scriptOf(word: Word, base: Word | undefined): Marks['script'] {
-  if (!base || word.size > base.size * 0.9 || word.size < base.size * 0.42) return undefined;
+  if (!base || word.size > base.size * 0.9 || word.size < base.size * MIN_SCRIPT_SCALE)
+    return undefined;
   const rise = (base.baseline - word.baseline) / base.size;
   return rise > 0.18 ? 'super' : rise < -0.08 ? 'sub' : undefined;
 }

@@ -121,7 +121,9 @@ class Block {
       if (misfits < 1 || hasAmount(row)) widen(columns, row);
       this.steps.push(step);
       this.isNumeric ||= hasAmount(row);
-      isInHeader ||= direction < 0 && isNames && !row.some(isValue);
+      // A section's label with a remark beside it names too few columns to be the header.
+      const isSection = row[0]!.left <= columns[0]!.right && row.length < columns.length / 2;
+      isInHeader ||= direction < 0 && isNames && !isSection && !row.some(isValue);
       [end, lone, crossing] = [at, 0, 0];
     }
     return end;

@@ -22,6 +22,12 @@ function toEntries(row: Phrase[], columns: Extent[]): TextRow {
     });
 }
 
+/** Whether a row with a label and more is further than so many font sizes below another. */
+function isApart(above: TextRow, row: TextRow, sizes: number): boolean {
+  const step = baselineOf(row) - baselineOf(above);
+  return row.length > 1 && row[0]!.column === 0 && step > sizes * row[0]!.phrase.size;
+}
+
 /** The lines above the first full rule, or else above the first amounts. */
 function countHeaderLines(
   rows: TextRow[],
@@ -35,17 +41,12 @@ function countHeaderLines(
     (row, at) =>
       at > 0 && isDivided(top[at - 1]!, row) && top.slice(0, at).some((above) => above.length > 1),
   );
-  if (ruled > 0 && (amounts < 0 || ruled <= amounts)) return ruled;
   // The lines of a header are close together, and those of records further apart.
   const records = top
     .slice(0, amounts)
-    .filter(
-      (row, at) =>
-        at > 0 &&
-        row.length > 1 &&
-        row[0]!.column === 0 &&
-        baselineOf(row) - baselineOf(top[at - 1]!) > 1.45 * row[0]!.phrase.size,
-    );
+    .filter((row, at) => at > 0 && isApart(top[at - 1]!, row, 1.45));
+  const isOneHeader = !top.slice(1, ruled).some((row, at) => isApart(top[at]!, row, 2));
+  if (ruled > 0 && isOneHeader && (amounts < 0 || ruled <= amounts)) return ruled;
   if (amounts < 0 || records.length > 1) return 1;
   // The label of a section, or the first line of a record, may come before the amounts.
   const labelled = top.findIndex((row) => row.length > 1 && row[0]!.column === 0);

@@ -25,6 +25,8 @@ export interface PageTable extends Box {
   columns: Extent[];
   headerRows: number;
   order: number;
+  /** Set if text that merely stands side by side may have been taken for it. */
+  isDoubtful?: boolean;
 }
 
 const NUMBER =

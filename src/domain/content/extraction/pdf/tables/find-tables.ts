@@ -1,28 +1,54 @@
+import { groupBy } from '../../../../../common/collections.js';
 import type { Shape, Word } from '../drawing/drawing.js';
-import { joinRules, type Rules } from '../drawing/rules.js';
-import { type Box, byHeight, heightOf, holdsCenter, widthOf } from '../geometry.js';
+import { joinRules, type Rule, type Rules } from '../drawing/rules.js';
+import { type Box, byHeight, heightOf, holdsCenter, middleOf, widthOf } from '../geometry.js';
 import { toRegions } from '../layout/columns.js';
 import { type Phrase, toPhrases } from '../layout/lines.js';
 import { forEachBlock } from './aligned-blocks.js';
 import { readBlock } from './aligned.js';
 import { cutAtGaps, LEADER, toTextRows } from './alignment.js';
 import { type DraftCell, type PageTable, toPageTable } from './cells.js';
-import { findGrids } from './grids.js';
-import { isFigure } from './lookalikes.js';
+import { findGrids, type Grid } from './grids.js';
+import { isFigure, isIrregular } from './lookalikes.js';
+import { findPanels, turnOf } from './panels.js';
 import { readGrid } from './ruled.js';
 
-/** Finds a page's tables, first those with a grid of rules, and returns its other lines too. */
-export function findTables(
-  words: Word[],
-  rules: Rules,
-  shapes: Shape[],
-): { tables: PageTable[]; lines: Phrase[] } {
-  const tables: PageTable[] = [];
-  const taken = new Set<Word>();
-  const isFree = (word: Word): boolean => !taken.has(word);
+/** A rule as a typewriter draws it. */
+const TYPED_RULE = /^[-=–—─]{4,}$/;
+
+interface Content {
+  tables: PageTable[];
+  /** The text outside them. */
+  lines: Phrase[];
+  panels?: Box[];
+}
+
+/** Finds a page's tables, in each of its panels by itself, and returns its other lines too. */
+export function findTables(words: Word[], rules: Rules, shapes: Shape[]): Content {
+  const grids = findGrids(rules);
   const curves = shapes.filter(
     (shape) => !shape.isRectangle && Math.min(widthOf(shape), heightOf(shape)) > 12,
   );
+  const dividers = withShadedRows(rules, shapes);
+  // Only a grid that takes much of the page can hold panels, and it comes last.
+  const frame = grids.at(-1);
+  const panels = frame ? findPanels(frame, words, curves) : [];
+  if (panels.length === 0) return readArea(words, grids, dividers, curves);
+  const areas = [...groupBy(words, (word) => turnOf(word, panels)).values()].map((own) =>
+    readArea(own, grids.slice(0, -1), dividers, curves),
+  );
+  return {
+    tables: areas.flatMap((area) => area.tables),
+    lines: areas.flatMap((area) => area.lines),
+    panels,
+  };
+}
+
+/** Tables with a grid of rules are found first. */
+function readArea(words: Word[], grids: Grid[], drawn: Rule[], curves: Box[]): Content {
+  const tables: PageTable[] = [];
+  const taken = new Set<Word>();
+  const isFree = (word: Word): boolean => !taken.has(word);
   const add = (cells: DraftCell[] | undefined): boolean => {
     if (!cells) return false;
     const table = toPageTable(cells);
@@ -33,7 +59,6 @@ export function findTables(
     return true;
   };
 
-  const grids = findGrids(rules);
   const wordsBetween = byHeight(grids.length > 0 ? words : []);
   for (const grid of grids) {
     const inside = wordsBetween(grid.top, grid.bottom).filter(
@@ -49,15 +74,22 @@ export function findTables(
 
   const lines = toPhrases(words.filter(isFree));
   const ruledCount = tables.length;
-  const dividers = withShadedRows(rules, shapes);
-  for (const region of toRegions(lines.filter((line) => !line.words[0]!.isTurned))) {
+  const isTyped = ({ text }: { text: string }): boolean => TYPED_RULE.test(text);
+  const typed = words
+    .filter(isTyped)
+    .map((word): Rule => ({ at: middleOf(word), from: word.left, to: word.right }));
+  const dividers = [...drawn, ...typed].sort((a, b) => a.at - b.at);
+  const level = lines.filter((line) => !line.words[0]!.isTurned && !line.words.every(isTyped));
+  for (const region of toRegions(level)) {
     forEachBlock(toTextRows(region.flatMap(cutAtGaps)), dividers, (rows) =>
       add(readBlock(rows, dividers)),
     );
   }
+  for (const table of tables.slice(ruledCount)) table.isDoubtful = isIrregular(table);
   if (tables.length === ruledCount) return { tables, lines };
   const isLeader = (word: Word): boolean =>
-    LEADER.test(word.text) && tables.some((table) => holdsCenter(table, word));
+    (LEADER.test(word.text) || isTyped(word)) &&
+    tables.some((table) => holdsCenter(table, { ...word, right: word.left + word.size }));
   return { tables, lines: toPhrases(words.filter((word) => isFree(word) && !isLeader(word))) };
 }
 

@@ -1,10 +1,11 @@
 // Text that lines up without being a table.
+import { groupBy } from '../../../../../common/collections.js';
 import { type Box, heightOf, holdsCenter } from '../geometry.js';
 import { isProse } from '../layout/columns.js';
-import type { Phrase } from '../layout/lines.js';
+import { isSameRow, type Line, type Phrase } from '../layout/lines.js';
 import { MARKER } from './alignment.js';
 import { isValue, type PageTable, startsInLowerCase } from './cells.js';
-import type { TextRow } from './records.js';
+import { baselineOf, type TextRow } from './records.js';
 
 function shareOf<T>(items: T[], test: (item: T) => unknown): number {
   return items.filter(test).length / Math.max(1, items.length);
@@ -34,14 +35,14 @@ function isList([first, ...rest]: Phrase[][]): boolean {
   return isNumbering(first!) && rest.length === 1 && shareOf(rest[0]!, isValue) < 0.5;
 }
 
+function isMathematical({ text, font }: Line): boolean {
+  return /[=⇒⇔→↦∈⊆∑∫∀∃]|\ufffd/.test(text) || /cmmi|cmsy|cmex|math/i.test(font);
+}
+
 function isCodeOrFormula(rows: TextRow[]): boolean {
   const isCode = (row: TextRow): boolean =>
     row.some(({ phrase }) => phrase.isMonospace && /[{};=]|\/\/|\/\*|^#|\w\(/.test(phrase.text));
-  const isFormula = (row: TextRow): boolean =>
-    row.some(
-      ({ phrase }) =>
-        /[=⇒⇔→↦∈⊆∑∫∀∃]|\ufffd/.test(phrase.text) || /cmmi|cmsy|cmex|math/i.test(phrase.font),
-    );
+  const isFormula = (row: TextRow): boolean => row.some(({ phrase }) => isMathematical(phrase));
   return shareOf(rows, isCode) > 0.3 || shareOf(rows, isFormula) > 0.4;
 }
 
@@ -52,6 +53,18 @@ function isJustified(rows: TextRow[]): boolean {
   );
   const phrases = rows.flat().map(({ phrase }) => phrase);
   return shareOf(gaps, (gap) => gap < 3) > 0.8 && shareOf(phrases, startsInLowerCase) > 0.45;
+}
+
+/** Lists, quotations and captions side by side, in many fonts and on baselines of their own. */
+function isCollage(rows: TextRow[]): boolean {
+  const fonts = new Set(rows.flat().map(({ phrase }) => `${phrase.font} ${phrase.size}`));
+  const isUneven = (row: TextRow): boolean =>
+    row.some(({ phrase }) => Math.abs(phrase.baseline - baselineOf(row)) > 0.1 * phrase.size);
+  const drawn = rows.flat().sort((a, b) => a.phrase.order - b.phrase.order);
+  const steps = drawn.filter(
+    ({ phrase }, at) => at > 0 && isSameRow(phrase, drawn[at - 1]!.phrase),
+  );
+  return fonts.size > 3 && shareOf(rows, isUneven) > 0.4 && steps.length < drawn.length / 3;
 }
 
 /** Whether the first row names each column. */
@@ -94,7 +107,7 @@ export function isOtherThanTable(rows: TextRow[], width: number, hasRules: boole
     shareOf(full.flat(), (entry) => entry.lastColumn > entry.column) > 0.3 ||
     isList(columns) ||
     columns.filter(isProse).length > Math.max(1, width - 2) ||
-    (numeric < 2 && isJustified(full)) ||
+    (numeric < 2 && (isJustified(full) || isCollage(full))) ||
     (!hasHeader(rows, width) && isContents(rows, columns)) ||
     (!isEvident && numeric < 2 && isCodeOrFormula(rows)) ||
     (!hasRules && (numeric > 0 ? full.length < rows.length * 0.25 : !isTableOfWords(rows, columns)))
@@ -107,13 +120,26 @@ export function isFigure(table: PageTable, curves: Box[]): boolean {
   const height = cells.at(-1)!.row + 1;
   const share = cells.length / (columns.length * height);
   const hasWords =
-    shareOf(cells, ({ lines }) => lines.some(({ text }) => /\p{L}{3}|\p{Lo}|\d\d/u.test(text))) >
+    shareOf(cells, (cell) => cell.lines.some(({ text }) => /\p{L}{3}|\p{Lo}|\d\d/u.test(text))) >
     0.1;
+  const lines = cells.flatMap((cell) => cell.lines);
+  const isPattern = new Set(lines.map(({ text }) => text)).size === 1;
+  const isFormula = shareOf(lines, isMathematical) > 0.8;
   const isInside = (curve: Box): boolean =>
     holdsCenter(table, curve) && heightOf(curve) < heightOf(table);
   return (
     share < 0.2 ||
     (share < 0.7 && curves.some(isInside)) ||
-    (!hasWords && (share < 0.85 || height < 3))
+    (!hasWords && (share < 0.85 || height < 3 || isPattern || isFormula))
+  );
+}
+
+/** Whether a table without a grid has so many gaps and so few amounts that it may be none. */
+export function isIrregular({ cells, columns, headerRows }: PageTable): boolean {
+  const body = cells.filter((cell) => cell.row >= headerRows);
+  const rows = [...groupBy(body, (cell) => cell.row).values()];
+  return (
+    shareOf(rows, (row) => row.length < columns.length) > 0.5 &&
+    shareOf(body, ({ lines }) => lines.every(isValue)) < 0.2
   );
 }

@@ -81,7 +81,8 @@ export function isStacked(records: TextRow[][], bands: number): boolean {
   if (labelled.length >= 2 || counted.filter((record) => record.length > 2).length >= 3)
     return true;
   const fresh = full.filter((record) => !record.some(({ phrase }) => startsInLowerCase(phrase)));
-  return bands <= 3 && fresh.length >= Math.max(4, records.length * 0.7);
+  const least = bands <= 2 && fresh.every((record) => record.length > 2) ? 3 : 4;
+  return bands <= 3 && fresh.length >= Math.max(least, records.length * 0.7);
 }
 
 export function boxOfRecord(record: TextRow[]): Box {

@@ -2,11 +2,11 @@
 import { groupBy, sumBy } from '../../../../../common/collections.js';
 import type { Word } from '../drawing/drawing.js';
 import { isRuled, type Rule, RULE_TOLERANCE } from '../drawing/rules.js';
-import { centerOf, countWhile, middleOf, splitWhere } from '../geometry.js';
+import { boxAround, centerOf, countWhile, middleOf, splitWhere } from '../geometry.js';
 import { isProse } from '../layout/columns.js';
 import { type Phrase, phraseOf, toPhrases, toRows } from '../layout/lines.js';
 import { cutAtGaps, cutAtGutters, findColumns, MARKER, toTextRows } from './alignment.js';
-import { type DraftCell, isValue, startsInLowerCase } from './cells.js';
+import { type DraftCell, isAmount, isValue, startsInLowerCase } from './cells.js';
 import type { Grid } from './grids.js';
 import { boxOfRecord, isStacked, toRecords } from './records.js';
 
@@ -105,6 +105,35 @@ function enclosedCells(phrases: Phrase[], { xs, ys, horizontal, vertical }: Grid
   return cells;
 }
 
+/** The rules that are left out between the name of a group and those of its columns. */
+function unruledGroupEdges(phrases: Phrase[], grid: Grid): Rule[] {
+  const { xs } = grid;
+  const firstAmount = Math.min(...phrases.filter(isAmount).map((phrase) => phrase.top));
+  const wide = enclosedCells(phrases, grid).filter((cell) => cell.lastColumn > cell.column);
+  return wide.flatMap(({ column, lastColumn, phrases: own }) => {
+    const rows = toRows(own);
+    const named = rows.findIndex((row) => row.length > 1);
+    if (named < 1 || rows[named]!.length <= lastColumn - column) return [];
+    const [group, names] = [boxAround(rows.slice(0, named).flat()), boxAround(rows[named]!)];
+    const [from, to] = [xs[column]!, xs[lastColumn + 1]!];
+    const isCentred = Math.abs(centerOf(group) - (from + to) / 2) < own[0]!.size;
+    const at = (group.bottom + names.top) / 2;
+    return isCentred && names.bottom < firstAmount ? [{ at, from, to }] : [];
+  });
+}
+
+function withRules(grid: Grid, rules: Rule[]): Grid {
+  const added = splitWhere(
+    rules.map((rule) => rule.at).sort((a, b) => a - b),
+    (before, at) => at - before > REACH,
+  ).map(([first]) => first!);
+  return {
+    ...grid,
+    horizontal: [...grid.horizontal, ...rules].sort((a, b) => a.at - b.at),
+    ys: [...grid.ys, ...added].sort((a, b) => a - b),
+  };
+}
+
 /** Cuts a cell before each of these rows or columns. */
 function cut(
   cell: DraftCell,
@@ -161,7 +190,11 @@ function cutColumns(cells: DraftCell[], { xs, ys, vertical }: Grid): DraftCell[]
   return cells.flatMap((cell) => {
     const { phrases } = cell;
     const cuts = range(cell.column + 1, cell.lastColumn).filter((at) => {
-      if (phrases.some((phrase) => crosses(phrase, xs[at]!))) return false;
+      // A long line may run on below the amount of its record.
+      const [first] = toRows(phrases);
+      const endsInAmount = first && first.length > 1 && isAmount(first.at(-1)!);
+      const tested = endsInAmount && columnOf(first.at(-1)!) === at ? first : phrases;
+      if (tested.some((phrase) => crosses(phrase, xs[at]!))) return false;
       const before = phrases.filter((phrase) => columnOf(phrase) < at && !MARKER.test(phrase.text));
       const hasAfter = phrases.some((phrase) => columnOf(phrase) >= at);
       if (before.length > 0 && hasAfter) return true;
@@ -193,7 +226,8 @@ export function readGrid(ruled: Grid, words: Word[]): DraftCell[] | undefined {
     gutters.some((x) => crosses(phrase, x)) ? cutAtGutters(phrase, columns) : [phrase],
   );
   const unruled = unruledRowEdges(phrases, { ...ruled, xs });
-  const grid = { ...ruled, xs, ys: ascending([...ruled.ys, ...unruled]) };
+  const divided = { ...ruled, xs, ys: ascending([...ruled.ys, ...unruled]) };
+  const grid = withRules(divided, unruledGroupEdges(phrases, divided));
   const all = cutColumns(cutRows(enclosedCells(phrases, grid), grid.ys, new Set(unruled)), grid);
   const cells = withoutCaptions(
     all.filter((cell) => cell.phrases.length > 0).sort((a, b) => a.row - b.row),
