@@ -31,6 +31,17 @@ describe("a page's article", () => {
     assert.match(textOf(`<main>${PROSE}${tab}</main><div>${CODE}</div>`), /other\(\)[^]*run\(\)/);
   });
 
+  it('keeps a short opening under its title, and drops a dialog', () => {
+    const opening = '<h2>Release</h2><p>Upgrade now.</p>';
+    const dialog = `<div role="dialog">${TABLE}</div>`;
+    const article = `<div>${opening}<div>${PROSE.repeat(9)}</div></div>`;
+    assert.equal(textOf(article + dialog), toMarkdown(parseHtml(article)));
+  });
+
+  it('is refused if it is nested too deeply', () => {
+    assert.throws(() => articleOf('<div>Text'.repeat(501)), /500 levels/);
+  });
+
   it('stays the same when only scripts and menus change', () => {
     const at = (time) => `<nav>${time}</nav><main>${PROSE}<script>${time}</script></main>`;
     assert.equal(articleOf(at(1)), articleOf(at(2)));

@@ -12,7 +12,7 @@ export interface SourceItem {
   memo?: string;
 }
 
-export interface ItemProblem {
+interface ItemProblem {
   /** For a web page that has none, its URL. */
   path: string;
   /** For the source's admins. */

@@ -4,6 +4,7 @@ import { Readability } from '@mozilla/readability';
 /** As much of the DOM as is used here. The server is compiled without the browser's types. */
 interface PageElement {
   parentElement: PageElement | null;
+  children: PageElement[];
   textContent: string;
   outerHTML: string;
   querySelector(selector: string): PageElement | null;
@@ -36,10 +37,21 @@ const MENU_NAME =
 const ESSENTIAL = 'pre, table:has(th), table:has(tr + tr > td + td):not(:has(table))';
 const POSITION = 'data-stowage-position';
 /** Text outside the guessed article, in characters and without links, that shows the guess wrong. */
-const MAX_TEXT_OUTSIDE = 400;
+const MAX_TEXT_OUTSIDE = 60;
+/** Readability's time grows with the cube of the depth. */
+const MAX_DEPTH_TO_GUESS = 100;
+const MAX_DEPTH = 500;
 
 function lengthOf(element: PageElement): number {
   return element.textContent.replace(/\s+/g, '').length;
+}
+
+function depthOf(root: PageElement): number {
+  let depth = 0;
+  for (let level = root.children; level.length > 0; depth++) {
+    level = level.flatMap(({ children }) => children);
+  }
+  return depth;
 }
 
 function proseOf(element: PageElement): number {
@@ -87,6 +99,7 @@ function enclose(start: PageElement, others: PageElement[]): PageElement {
  */
 function guessArticle(document: PageDocument): PageElement {
   const { body } = document;
+  if (depthOf(body) > MAX_DEPTH_TO_GUESS) return body;
   const elements = body.querySelectorAll('p, pre, li, td');
   for (const [at, element] of elements.entries()) element.setAttribute(POSITION, `${at}`);
   const copy = document.cloneNode(true);
@@ -97,7 +110,8 @@ function guessArticle(document: PageDocument): PageElement {
     (element) => elements[Number(element.getAttribute(POSITION))]!,
   );
   if (!first) return body;
-  let article = enclose(first, [...others, ...body.querySelectorAll('h1')]);
+  const titles = ['h1', 'h2', 'h3'].map((name) => body.querySelectorAll(name));
+  let article = enclose(first, [...others, ...(titles.find(({ length }) => length > 0) ?? [])]);
   const prose = proseOf(body);
   const allowed = Math.min(MAX_TEXT_OUTSIDE, prose / 5);
   while (prose - proseOf(article) > allowed) article = article.parentElement!;
@@ -119,6 +133,8 @@ function findArticle(document: PageDocument): PageElement {
 /** `html` is undefined for a page without text, such as one that scripts fill. */
 export function extractArticle(document: PageDocument): { html?: string; heading: string } {
   const { body } = document;
+  if (depthOf(body) > MAX_DEPTH)
+    throw new Error(`it is nested more than ${MAX_DEPTH} levels deep.`);
   for (const element of body.querySelectorAll(`${NOT_CONTENT}, ${DIALOGS}`)) element.remove();
   // The reader needs the styles to tell what is hidden or struck out.
   const styles = body.querySelectorAll('style');

@@ -8,7 +8,7 @@ import { directivesOf } from './robots.js';
 import type { SiteScope } from './site-scope.js';
 import { contentOf, memoOf, noText, typeOf, type WebClient, type WebMemo } from './web-client.js';
 
-export interface PageMemo extends WebMemo {
+interface PageMemo extends WebMemo {
   /** Compressed. A 304 has no body to find them in. */
   links: string;
   canonical?: string;
