@@ -33,7 +33,7 @@ export class Endpoint {
   #backoff = { until: 0, cause: '' };
 
   constructor(
-    private readonly purpose: 'embedding' | 'reranking' | 'language model' | 'OCR',
+    private readonly purpose: 'embedding' | 'reranking' | 'language model' | 'OCR' | 'speech',
     { url: given, apiKey }: EndpointAddress,
   ) {
     const url = URL.canParse(given) ? new URL(given) : undefined;
@@ -45,7 +45,8 @@ export class Endpoint {
     this.url = url.origin + url.pathname.replace(/\/+$/, '');
     this.#apiKey = apiKey;
     const headers = {
-      'content-type': 'application/json',
+      // `fetch` sets the type of a form itself, with the boundary of its parts.
+      ...(purpose !== 'speech' && { 'content-type': 'application/json' }),
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     };
     const fetch = fetchForService(this.url);

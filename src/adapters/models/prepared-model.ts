@@ -6,7 +6,14 @@ export const PREPARED_FILES = {
   settings: 'settings.json',
 } as const;
 
-export type Task = 'embedding' | 'reranking' | ClassifierTask;
+/** A speech model's second graph, which writes the text. */
+export const DECODER_FILES = { graph: 'decoder.onnx', weights: 'decoder.bin' } as const;
+
+export type Task = 'embedding' | 'reranking' | 'speech' | ClassifierTask;
+
+export function filesOf(task: Task): string[] {
+  return [PREPARED_FILES, ...(task === 'speech' ? [DECODER_FILES] : [])].flatMap(Object.values);
+}
 
 /** `tagging` labels each token. `pairs` says how a later note bears on an earlier one. */
 export type ClassifierTask = 'tagging' | 'pairs';
@@ -21,4 +28,16 @@ export interface TextSettings {
   labels?: string[];
   /** Set if the graph is the publisher's, which the runtime has yet to optimize. */
   isPublishedGraph?: boolean;
+}
+
+/** The size and the special tokens of a Whisper model. */
+export interface SpeechSettings {
+  width: number;
+  maxTokens: number;
+  startToken: number;
+  endToken: number;
+  /** The token before it means "no speech", and those after it are times. */
+  noTimestampsToken: number;
+  /** Missing from a model that knows only English. */
+  multilingual?: { transcribeToken: number; languageTokens: Record<string, number> };
 }

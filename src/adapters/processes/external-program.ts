@@ -2,6 +2,7 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile, rm, writeFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 
 const MAX_OUTPUT_LENGTH = 8000;
@@ -64,4 +65,36 @@ export async function startTethered(
       await rm(pidFile, { force: true });
     },
   };
+}
+
+export interface Finished {
+  isSuccess: boolean;
+  output: Buffer;
+  /** The start and the end of its stderr. */
+  errors: string;
+}
+
+/** The shell's exit code for a program that it cannot find. */
+const NOT_FOUND = 127;
+
+/** Runs a program that does not outlive this process to its end. Undefined if it is not on PATH. */
+export async function runTethered(
+  command: string,
+  parameters: string[],
+): Promise<Finished | undefined> {
+  const child = spawnChild(command, parameters);
+  let errors = '';
+  child.stderr!.setEncoding('utf8').on('data', (text: string) => {
+    errors += text;
+    if (errors.length <= 2 * MAX_OUTPUT_LENGTH) return;
+    errors = errors.slice(0, MAX_OUTPUT_LENGTH) + errors.slice(-MAX_OUTPUT_LENGTH);
+  });
+  try {
+    const [output, [code]] = await Promise.all([buffer(child.stdout!), once(child, 'close')]);
+    return code === NOT_FOUND ? undefined : { isSuccess: code === 0, output, errors };
+  } catch (error) {
+    // Windows starts it without a shell.
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
 }

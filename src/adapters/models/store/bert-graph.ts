@@ -1,13 +1,8 @@
 import type { Architecture } from './model-files.js';
 import type { OnnxGraph } from './onnx-graph.js';
-import { quantizeRows, transpose } from './quantize.js';
+import { OMITTED, quantizedLookup, quantizedProduct } from './quantized-layers.js';
 import type { Checkpoint, Weights } from './safetensors.js';
 import { TYPE_HEAD_LAYERS } from './type-head.js';
-
-/** Without VNNI, x86 adds pairs of byte products in 16 bits: 2 × 255 × 64 just fits. */
-const WEIGHT_LIMIT = 64;
-/** How ONNX leaves out an optional input. */
-export const OMITTED = '';
 
 /** Adds a BERT or RoBERTa checkpoint to a graph. A method returns the name of the value it adds. */
 export class Bert {
@@ -70,14 +65,7 @@ export class Bert {
   }
 
   protected async wordEmbeddings(name = 'word_embeddings'): Promise<string> {
-    const { graph } = this;
-    const table = await this.checkpoint.read(`embeddings.${name}.weight`);
-    const { values, scales } = quantizeRows(table, 127);
-    const ids = graph.input('ids');
-    return graph.apply('Mul', [
-      graph.toFloat(graph.apply('Gather', [graph.constant(values, table.shape), ids])),
-      graph.apply('Gather', [graph.constant(scales, [scales.length, 1]), ids]),
-    ]);
+    return quantizedLookup(this.graph, await this.checkpoint.read(`embeddings.${name}.weight`));
   }
 
   protected async embeddings(): Promise<string> {
@@ -161,13 +149,7 @@ export class Bert {
   }
 
   protected quantizedProduct(weights: Weights, bias = OMITTED): (input: string) => string {
-    const { values, scales } = quantizeRows(weights, WEIGHT_LIMIT);
-    const matrix = this.graph.constant(
-      transpose(values, scales.length),
-      weights.shape.toReversed(),
-    );
-    const operands = [matrix, this.graph.constant(scales), OMITTED, bias];
-    return (input) => this.graph.apply('com.microsoft:DynamicQuantizeMatMul', [input, ...operands]);
+    return quantizedProduct(this.graph, weights, bias);
   }
 
   private async floatLinear(name: string, input: string): Promise<string> {

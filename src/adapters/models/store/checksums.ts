@@ -2,13 +2,13 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { sha256OfFiles } from '../../../common/file-checksum.js';
-import { PREPARED_FILES } from '../prepared-model.js';
+import { filesOf, type Task } from '../prepared-model.js';
 
 const CHECKSUM_FILE = 'checksum.json';
 
 const recordSchema = z.object({
   id: z.string(),
-  task: z.enum(['embedding', 'reranking', 'tagging', 'pairs']),
+  task: z.enum(['embedding', 'reranking', 'tagging', 'pairs', 'speech']),
   sha256: z.hash('sha256'),
 });
 type ChecksumRecord = z.output<typeof recordSchema>;
@@ -43,11 +43,11 @@ export interface Verification {
   model?: ModelIdentity;
 }
 
-const checksumOf = (folder: string): Promise<string> =>
-  sha256OfFiles(Object.values(PREPARED_FILES).map((file) => join(folder, file)));
+const checksumOf = (folder: string, task: Task): Promise<string> =>
+  sha256OfFiles(filesOf(task).map((file) => join(folder, file)));
 
 export async function recordChecksum(folder: string, model: ModelIdentity): Promise<void> {
-  const record: ChecksumRecord = { ...model, sha256: await checksumOf(folder) };
+  const record: ChecksumRecord = { ...model, sha256: await checksumOf(folder, model.task) };
   await writeFile(join(folder, CHECKSUM_FILE), JSON.stringify(record));
 }
 
@@ -70,6 +70,6 @@ export async function verifyModel(folder: string): Promise<Verification> {
   const record = parseRecord(text) ?? KNOWN_CHECKSUMS[basename(folder)];
   if (!record) return { state: text === undefined ? 'unchecked' : 'damaged' };
   const { sha256, ...model } = record;
-  const actual = await checksumOf(folder).catch(undefinedIfMissing);
+  const actual = await checksumOf(folder, model.task).catch(undefinedIfMissing);
   return { state: actual === sha256 ? 'intact' : 'damaged', model };
 }

@@ -1,4 +1,5 @@
-import { Bert, OMITTED } from './bert-graph.js';
+import { Bert } from './bert-graph.js';
+import { OMITTED } from './quantized-layers.js';
 
 /**
  * DeBERTa v3: BERT, except that tokens carry no position, and attention adds scores for the distance

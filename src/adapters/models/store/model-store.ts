@@ -7,25 +7,19 @@ import { sha256OfFiles } from '../../../common/file-checksum.js';
 import type { OnDownload } from '../../http/download.js';
 import { withScratchFolder } from '../../http/partial-files.js';
 import { PREPARED_FILES, type Task } from '../prepared-model.js';
+import { buildSpeechModel, buildTextModel } from './build-model.js';
 import { recordChecksum, verifyModel, type ModelIdentity, type Verification } from './checksums.js';
 import { folderRevision } from './folder-revision.js';
-import { readModelConfig } from './model-config.js';
-import { CHECKPOINT, folderSource, type ModelSource } from './model-source.js';
-import { openPairCheckpoint, pairDeltaBytes } from './pair-delta.js';
-import { openCheckpoint } from './safetensors.js';
-import { openTaggerCheckpoint, typeHeadBytes } from './type-head.js';
-import { wordPieceTokenizer } from './word-pieces.js';
+import { folderSource, type ModelSource } from './model-source.js';
+import { pairDeltaBytes } from './pair-delta.js';
+import { typeHeadBytes } from './type-head.js';
 
 /** Part of every id. Raise it with any change to graphs or pieces that changes a vector. */
 const BUILD_VERSION = 'int8.2';
 const ID = /^(?<name>.+)@(?<commit>[0-9a-f]{40})#(?<buildVersion>int8\.\d+)$/;
 const HUB_NAME = /^(?<name>\w[\w.-]*(\/\w[\w.-]*)?)(@(?<revision>.+))?$/;
 const COMMIT = /^[0-9a-f]{40}$/;
-const MODEL_FOLDER = /^(embedding|reranking|tagging|pairs)-/;
-const CHECKPOINT_OPENERS: Partial<Record<Task, typeof openCheckpoint>> = {
-  tagging: openTaggerCheckpoint,
-  pairs: openPairCheckpoint,
-};
+const MODEL_FOLDER = /^(embedding|reranking|tagging|pairs|speech)-/;
 
 /**
  * Replaces a file unless it is already identical, since Windows cannot replace one that is loaded.
@@ -134,20 +128,10 @@ export class ModelStore {
     const name = ID.exec(id)?.groups?.name ?? id;
     try {
       const source = await this.#sourceOf(id);
-      const { architecture, settings } = await readModelConfig(name, task, source);
-      const tokenizer =
-        (await source.read('tokenizer.json')) ?? (await wordPieceTokenizer(source.read));
-      if (!tokenizer) throw new Error('it has no tokenizer.json');
-      const open = CHECKPOINT_OPENERS[task] ?? openCheckpoint;
+      const build = task === 'speech' ? buildSpeechModel : buildTextModel;
       await this.#publish(folder, async (draft, scratch) => {
         const fetchFile = (file: string): Promise<string> => source.fetch(file, scratch);
-        if ('file' in architecture) {
-          const { wrapPublishedGraph } = await import('./published-graph.js');
-          await wrapPublishedGraph(architecture, fetchFile, draft);
-        } else {
-          const { buildGraph } = await import('./build-graph.js');
-          await buildGraph(await open(await fetchFile(CHECKPOINT)), architecture, draft);
-        }
+        const { tokenizer, settings } = await build({ name, task, source, fetchFile, draft });
         await fs.writeFile(join(draft, PREPARED_FILES.tokenizer), tokenizer);
         await fs.writeFile(join(draft, PREPARED_FILES.settings), JSON.stringify(settings));
         await recordChecksum(draft, { id, task });

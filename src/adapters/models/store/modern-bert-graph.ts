@@ -1,4 +1,5 @@
-import { Bert, OMITTED } from './bert-graph.js';
+import { Bert } from './bert-graph.js';
+import { OMITTED } from './quantized-layers.js';
 import type { ModernBertLayout } from './model-files.js';
 import type { Weights } from './safetensors.js';
 

@@ -28,11 +28,19 @@ export class OnnxGraph {
   #weightBytes = 0;
 
   /** A `base` is included whole, except that its inputs and outputs become plain values. */
-  constructor(private readonly base?: ModelProto) {}
+  constructor(
+    private readonly base?: ModelProto,
+    private readonly files: { graph: string; weights: string } = PREPARED_FILES,
+  ) {}
 
   /** An input of one integer per token. */
   input(name: string): string {
     this.#inputs.push(valueInfo(name, DataType.INT32));
+    return name;
+  }
+
+  floatInput(name: string): string {
+    this.#inputs.push(valueInfo(name, DataType.FLOAT));
     return name;
   }
 
@@ -72,7 +80,7 @@ export class OnnxGraph {
     return this.apply('Cast', [value], { to: BigInt(DataType.INT64) });
   }
 
-  async save(folder: string, output: string): Promise<void> {
+  async save(folder: string, ...outputs: string[]): Promise<void> {
     const { base } = this;
     for (const { $typeName: _, ...tensor } of base?.graph?.initializer ?? []) {
       this.#constants.push({ ...tensor, ...this.#store(tensor.rawData) });
@@ -89,19 +97,19 @@ export class OnnxGraph {
         node: [...(base?.graph?.node ?? []), ...this.#nodes],
         initializer: this.#constants,
         input: this.#inputs,
-        output: [valueInfo(output, DataType.FLOAT)],
+        output: outputs.map((output) => valueInfo(output, DataType.FLOAT)),
       },
     });
     const graph = toBinary(ModelProtoSchema, model);
-    await writeFile(join(folder, PREPARED_FILES.graph), graph);
-    await writeFile(join(folder, PREPARED_FILES.weights), this.#weights);
+    await writeFile(join(folder, this.files.graph), graph);
+    await writeFile(join(folder, this.files.weights), this.#weights);
   }
 
   /** A large tensor goes to the weights file. ONNX Runtime memory-maps that, so sessions share it. */
   #store(bytes: Uint8Array<ArrayBuffer>): Storage {
     if (bytes.length < PAGE_BYTES) return { rawData: bytes.length > 0 ? bytes : undefined };
     const place = {
-      location: PREPARED_FILES.weights,
+      location: this.files.weights,
       offset: this.#weightBytes,
       length: bytes.length,
     };

@@ -1,0 +1,43 @@
+import { SAMPLE_RATE } from '../../../../adapters/models/speech/transcriber.js';
+
+/** A stretch of a recording, in mono at `SAMPLE_RATE`. */
+export interface Sound {
+  samples: Float32Array;
+  /** Set if the decoder met damage, so that some of the sound may be missing. */
+  isDamaged?: boolean;
+}
+
+/** The sound track of a file. Times are in seconds. */
+export interface Recording {
+  /** 0 if the file has no sound track. */
+  duration(): Promise<number>;
+  /** The result is shorter than asked for if the sound ends before `end`. */
+  read(start: number, end: number): Promise<Sound>;
+  /** What the file holds besides, or lacks. */
+  warnings(): Promise<string[]>;
+  close(): void;
+}
+
+export const toSamples = (seconds: number): number => Math.round(seconds * SAMPLE_RATE);
+
+/** `2:05` or `1:02:05`. */
+export function clockTime(seconds: number): string {
+  const whole = Math.floor(seconds);
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const padded = (value: number): string => String(value).padStart(2, '0');
+  return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+}
+
+export function describeOtherTracks(tracks: number): string[] {
+  return tracks > 1 ? [`Only one of the file's ${tracks} sound tracks is transcribed.`] : [];
+}
+
+/** Headers round the length, or count an encoder's padding. */
+const LENGTH_TOLERANCE = 2;
+
+export function describeTruncation(found: number, stated: number | null): string[] {
+  if (!stated || stated - found < LENGTH_TOLERANCE) return [];
+  return [
+    `The file is cut short: it should last ${clockTime(stated)}, but its sound ends at ${clockTime(found)}.`,
+  ];
+}
