@@ -21,7 +21,7 @@ const LAYERS = {
     'process bundles mail records tables ocr speech recognition pdf word documents model',
   'src/domain/content/extraction/pdf': 'tables layout drawing',
   'src/app': 'server dispatcher local maintenance monitoring dependencies data-folder',
-  'src/adapters/models': 'analysis inference store',
+  'src/adapters/models': 'speech analysis inference store',
   'src/contract': 'agents custom-tools management tools',
   'src/adapters':
     'sources folders temporal models search-index bytes database mail outbound http processes',

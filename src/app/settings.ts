@@ -104,6 +104,17 @@ const environment = z.object({
   STOWAGE_OCR_URL: httpUrl.optional(),
   STOWAGE_OCR_MODEL: z.string().optional(),
   STOWAGE_OCR_API_KEY: z.string().optional(),
+  STOWAGE_SPEECH: z.stringbool().default(true),
+  STOWAGE_SPEECH_MODEL: z.string().optional(),
+  STOWAGE_SPEECH_LANGUAGE: z
+    .string()
+    .regex(
+      /^(?:[a-z]{2}|haw|yue)$/,
+      'Expected one two-letter code, such as de. Unset it to detect the language',
+    )
+    .optional(),
+  STOWAGE_SPEECH_URL: httpUrl.optional(),
+  STOWAGE_SPEECH_API_KEY: z.string().optional(),
 
   STOWAGE_SIGNUP: z.enum(['invitation', 'open']).default('invitation'),
   STOWAGE_EPHEMERAL: z.stringbool().default(false),

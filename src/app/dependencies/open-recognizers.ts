@@ -3,6 +3,7 @@ import type {
   EngineSetup,
   Recognizers,
 } from '../../domain/content/extraction/recognition/engine.js';
+import { endpointSpeech, localSpeech } from '../../domain/content/extraction/speech/setup.js';
 import type { Settings } from '../settings.js';
 
 function ocrOf(settings: Settings): EngineSetup | undefined {
@@ -13,7 +14,16 @@ function ocrOf(settings: Settings): EngineSetup | undefined {
   return endpointOcr({ url, model, apiKey });
 }
 
+function speechOf(settings: Settings): EngineSetup | undefined {
+  const { STOWAGE_SPEECH_URL: url, STOWAGE_SPEECH_API_KEY: apiKey } = settings;
+  const { STOWAGE_SPEECH_MODEL: model, STOWAGE_SPEECH_LANGUAGE: language } = settings;
+  if (!settings.STOWAGE_SPEECH) return undefined;
+  if (!url) return localSpeech({ cacheFolder: settings.STOWAGE_CACHE, model, language });
+  if (!model) throw new Error('STOWAGE_SPEECH_URL needs STOWAGE_SPEECH_MODEL');
+  return endpointSpeech({ endpoint: { url, apiKey }, model, language });
+}
+
 /** The engines for OCR and speech that the settings leave on. Nothing is loaded until a file needs it. */
 export function recognizersOf(settings: Settings): Recognizers {
-  return { ocr: ocrOf(settings) };
+  return { ocr: ocrOf(settings), speech: speechOf(settings) };
 }

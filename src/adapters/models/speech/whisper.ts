@@ -101,7 +101,7 @@ export class Whisper {
   ): Promise<Choice[]> {
     const chosen: Choice[] = [];
     // The prompt takes up to three positions.
-    for (let logits = first; chosen.length < this.settings.maxTokens - 3; ) {
+    for (let logits = first; chosen.length < this.settings.maxTokens - 3;) {
       const choice = nextToken(logits, chosen, this.settings);
       if (choice.token === this.settings.endToken) break;
       chosen.push(choice);

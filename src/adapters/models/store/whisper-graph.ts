@@ -8,7 +8,6 @@ import type { Checkpoint } from './safetensors.js';
 import type { WhisperArchitecture } from './whisper-config.js';
 
 const KEY_AND_VALUE = ['k', 'v'];
-const X = process.env.XQ ?? '';
 
 /** The layers that both graphs are made of. A method returns the name of the value that it adds. */
 class Layers {
@@ -29,7 +28,6 @@ class Layers {
 
   async linear(name: string, input: string): Promise<string> {
     const bias = this.checkpoint.has(`${name}.bias`) ? await this.weights(`${name}.bias`) : OMITTED;
-    if (X && new RegExp(X).test(name)) { const w = await this.checkpoint.read(`${name}.weight`); const [r,c]=w.shape as [number,number]; const t=new Float32Array(r*c); for(let i=0;i<r;i++)for(let j=0;j<c;j++)t[j*r+i]=w.values[i*c+j]!; const p=this.graph.apply('MatMul',[input,this.graph.constant(t,[c,r])]); return bias?this.graph.apply('Add',[p,bias]):p; } // XQ
     return quantizedProduct(this.graph, await this.checkpoint.read(`${name}.weight`), bias)(input);
   }
 
@@ -142,7 +140,7 @@ async function buildDecoder(
     hidden = await layers.feedForward(name, hidden);
   }
   const last = await layers.normalize('decoder.layer_norm', hidden);
-  const logits = X.includes('HEAD') ? graph.apply('com.microsoft:FusedMatMul',[last,graph.constant(vocabulary.values,vocabulary.shape)],{transB:1n}) : quantizedProduct(graph, vocabulary)(last); // XQ
+  const logits = quantizedProduct(graph, vocabulary)(last);
   await graph.save(folder, graph.apply('Identity', [logits], {}, 'logits'), ...outputs);
 }
 

@@ -2,8 +2,9 @@
 import { serve } from '../../../../adapters/processes/serve.js';
 import type { Engine, EngineKind, MediaFile, Range } from '../recognition/engine.js';
 
-const ENGINES: Partial<Record<EngineKind, () => Promise<{ engine: Engine<never, unknown> }>>> = {
+const ENGINES: Record<EngineKind, () => Promise<{ engine: Engine<never, unknown> }>> = {
   ocr: () => import('../ocr/engine.js'),
+  speech: () => import('../speech/engine.js'),
 };
 
 export interface EngineCall {
@@ -14,7 +15,7 @@ export interface EngineCall {
 
 async function load(kind: EngineKind): Promise<Engine<unknown, unknown>> {
   process.title = `stowage ${kind}`;
-  return (await ENGINES[kind]!()).engine as Engine<unknown, unknown>;
+  return (await ENGINES[kind]()).engine as Engine<unknown, unknown>;
 }
 
 const handlers = {

@@ -19,7 +19,10 @@ function poolOf(name: string): ProcessPool<EngineApi> {
   return new ProcessPool<EngineApi>({
     name,
     entry: new URL('engine-process.js', import.meta.url),
-    env: Object.fromEntries(Object.entries(process.env).filter(([key]) => INHERITED.test(key))),
+    env: {
+      ...Object.fromEntries(Object.entries(process.env).filter(([key]) => INHERITED.test(key))),
+      ORT_DISABLE_TELEMETRY: '1',
+    },
     // Below readers and embeddings, so that nothing else waits for a long file.
     priority: constants.priority.PRIORITY_LOW,
     memoryLimitMegabytes: MAX_ENGINE_MEGABYTES,

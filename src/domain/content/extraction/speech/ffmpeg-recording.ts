@@ -16,8 +16,6 @@ const FORMATS =
 const PRE_ROLL = 1;
 const MAX_CAUSE_LENGTH = 200;
 
-export class FfmpegMissingError extends UnreadableFileError {}
-
 /** Its last message, without the path and the addresses that it starts with. */
 function causeOf({ errors }: Finished): string {
   const last = errors.trim().split('\n').at(-1) ?? '';
@@ -33,7 +31,7 @@ async function ffmpeg(path: string, before: string[], after: string[]): Promise<
     ...after,
   ]);
   if (finished) return finished;
-  throw new FfmpegMissingError(
+  throw new UnreadableFileError(
     'Its format is read through ffmpeg, which is not on the server’s PATH. Install it, then run `stowage reprocess`.',
   );
 }
@@ -83,7 +81,10 @@ export function openWithFfmpeg(path: string): Recording {
         new Float32Array(output.length >> 3).map((_, i) => output.readFloatLE(i * 8 + offset)),
       );
       const samples = createMixer()(channels).subarray(toSamples(start - from));
-      return { samples, isDamaged: !isSuccess || /Error while decoding|Error submitting/.test(errors) };
+      return {
+        samples,
+        isDamaged: !isSuccess || /Error while decoding|Error submitting/.test(errors),
+      };
     },
     close() {},
   };

@@ -1,4 +1,5 @@
 import { SAMPLE_RATE } from '../../../../adapters/models/speech/transcriber.js';
+import { describeLocator } from '../../../../contract/tools/locator.js';
 
 /** A stretch of a recording, in mono at `SAMPLE_RATE`. */
 export interface Sound {
@@ -20,14 +21,6 @@ export interface Recording {
 
 export const toSamples = (seconds: number): number => Math.round(seconds * SAMPLE_RATE);
 
-/** `2:05` or `1:02:05`. */
-export function clockTime(seconds: number): string {
-  const whole = Math.floor(seconds);
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  const padded = (value: number): string => String(value).padStart(2, '0');
-  return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
-}
-
 export function describeOtherTracks(tracks: number): string[] {
   return tracks > 1 ? [`Only one of the file's ${tracks} sound tracks is transcribed.`] : [];
 }
@@ -38,6 +31,6 @@ const LENGTH_TOLERANCE = 2;
 export function describeTruncation(found: number, stated: number | null): string[] {
   if (!stated || stated - found < LENGTH_TOLERANCE) return [];
   return [
-    `The file is cut short: it should last ${clockTime(stated)}, but its sound ends at ${clockTime(found)}.`,
+    `The file is cut short: ${describeLocator({ startSeconds: found, endSeconds: stated })} is missing.`,
   ];
 }
