@@ -11,7 +11,10 @@ import { describeOtherTracks, describeTruncation, toSamples, type Recording } fr
  * read whatever an uploader names.
  */
 const FORMATS =
-  'aac ac3 aiff amr ape asf au avi caf dts eac3 flac flv matroska mov mp3 mpeg mpegts mxf ogg rm w64 wav wv';
+  'aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,mxf,ogg,rm,w64,wav,wv';
+const OPTIONS = `-nostdin -hide_banner -nostats -threads 1 -protocol_whitelist file -format_whitelist ${FORMATS}`;
+/** Gaps are filled with silence, so that a sample's position is its time. */
+const RESAMPLE = `aresample=${SAMPLE_RATE}:async=1:first_pts=0`;
 /** In seconds. A seek lands on a packet, and lossy packets build on those before them. */
 const PRE_ROLL = 1;
 const MAX_CAUSE_LENGTH = 200;
@@ -22,13 +25,12 @@ function causeOf({ errors }: Finished): string {
   return last.replace(/^.*file:.*?: |^\[.*?\] /, '').slice(0, MAX_CAUSE_LENGTH);
 }
 
-async function ffmpeg(path: string, before: string[], after: string[]): Promise<Finished> {
+/** `before` are the options of the input, and `after` those of the output. */
+async function ffmpeg(path: string, before: string, after: string): Promise<Finished> {
   const finished = await runTethered('ffmpeg', [
-    ...'-nostdin -hide_banner -nostats -threads 1 -protocol_whitelist file'.split(' '),
-    ...['-format_whitelist', FORMATS.replaceAll(' ', ',')],
-    ...before,
-    ...['-i', `file:${resolve(path)}`],
-    ...after,
+    ...`${OPTIONS} ${before} -i`.split(/ +/),
+    `file:${resolve(path)}`,
+    ...after.split(' '),
   ]);
   if (finished) return finished;
   throw new UnreadableFileError(
@@ -42,7 +44,7 @@ function secondsOf(time = ''): number {
 
 /** Passes over the track's packets without decoding them, since headers lie or give no length. */
 async function inspect(path: string): Promise<{ duration: number; warnings: string[] }> {
-  const finished = await ffmpeg(path, [], '-map 0:a:0 -c copy -f null -progress - -'.split(' '));
+  const finished = await ffmpeg(path, '', '-map 0:a:0 -c copy -f null -progress - -');
   const [input = ''] = finished.errors.split(/^(?:Output #0|Stream mapping)/m);
   const count = (kind: string): number =>
     input.match(new RegExp(String.raw`^ +Stream #0:\S+ ${kind}:`, 'gm'))?.length ?? 0;
@@ -67,13 +69,8 @@ export function openWithFfmpeg(path: string): Recording {
       const from = Math.max(0, start - PRE_ROLL);
       const finished = await ffmpeg(
         path,
-        ['-v', 'error', ...(from > 0 ? ['-ss', from.toFixed(3)] : [])],
-        [
-          ...['-map', '0:a:0', '-t', (end - from).toFixed(3)],
-          // Gaps are filled with silence, so that a sample's position is its time.
-          ...['-af', `aresample=${SAMPLE_RATE}:async=1:first_pts=0`],
-          ...'-ac 2 -f f32le -'.split(' '),
-        ],
+        `-v error ${from > 0 ? `-ss ${from.toFixed(3)}` : ''}`,
+        `-map 0:a:0 -t ${(end - from).toFixed(3)} -af ${RESAMPLE} -ac 2 -f f32le -`,
       );
       const { output, errors, isSuccess } = finished;
       if (!isSuccess && output.length === 0) throw new Error(causeOf(finished));
