@@ -10,7 +10,7 @@ import {
   setSessionCookie,
   type CredentialDependencies,
 } from './credentials.js';
-import { readUpload } from './read-upload.js';
+import { readUpload, readUploads } from './read-upload.js';
 import { parseJsonObject, readBytes } from './request-body.js';
 import { ownerOf, reserveFor } from './request-memory.js';
 
@@ -52,6 +52,7 @@ export function requestOf(
     readDocument: async () => parseBody(await readBody(), ownerOf(context), { isDocument: true }),
     readBytes: (limit) => (signedBody ??= readBytes(context, limit)),
     readUpload: (path, limit) => readUpload(context, path, limit),
+    readUploads: (folder, limit) => readUploads(context, folder, limit),
     chargeTo(containerId) {
       context.state.containerId = containerId;
       markActive(containerId);

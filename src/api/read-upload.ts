@@ -1,4 +1,6 @@
 import { createWriteStream } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished, pipeline } from 'node:stream/promises';
 import busboy from 'busboy';
@@ -6,16 +8,21 @@ import type { Context } from 'koa';
 import { groupBy } from '../common/collections.js';
 import { describeError, StowageError } from '../common/errors.js';
 import { throttleUpload } from '../common/event-loop.js';
+import { describeSize, MEGABYTE } from '../common/limits.js';
 import type { JsonObject } from '../contract/json.js';
 import { resemblesScope } from '../contract/scope-spelling.js';
+import { MOST_BATCH_ITEMS } from '../contract/tools/batches.js';
 import { unescapeFileName } from '../domain/content/files/file-name.js';
 import type { StagedFile } from '../domain/content/ingestion/upload-file.js';
+import type { StagedPart } from '../tools/operations/operation.js';
 import { badRequest, tooLarge } from './request-body.js';
 import { ownerOf } from './request-memory.js';
 
 const MULTIPART_FRAMING = 64 * 1024;
 const LARGEST_FIELD = 256 * 1024;
-const MOST_PARTS = 200;
+const MOST_FIELDS = 200;
+/** How much more than the largest file a batch may hold. */
+const BATCH_ALLOWANCE = 8 * MEGABYTE;
 
 type Field = [name: string, value: string];
 
@@ -34,22 +41,30 @@ function argumentsOf(fields: Field[]): JsonObject {
   );
 }
 
-/** Streams the part named `file` to the path. Every other part becomes an argument. */
-export async function readUpload(
-  context: Context,
-  path: string,
-  limit: number,
-): Promise<JsonObject & { file: StagedFile }> {
-  const { req } = context;
-  if (req.headers['content-length'] === undefined) {
+interface FormLimits {
+  fileSize: number;
+  files: number;
+  tooMany: string;
+}
+
+function assertLength(context: Context, most: number, refusal: StowageError): void {
+  if (context.req.headers['content-length'] === undefined) {
     throw new StowageError('LENGTH_REQUIRED', 'An upload needs a Content-Length header');
   }
-  if (context.request.length > limit + MULTIPART_FRAMING) throw tooLarge('A file', limit);
+  if (context.request.length > most) throw refusal;
+}
 
+/** Streams each part named `file` to a path. Every other part becomes an argument. */
+async function readForm(
+  context: Context,
+  pathOf: (position: number) => string,
+  most: FormLimits,
+): Promise<JsonObject & { file: StagedPart[] }> {
+  const { req } = context;
   const fields: Field[] = [];
-  let file: StagedFile | undefined;
+  const files: StagedPart[] = [];
+  const saving: Promise<void>[] = [];
   let refusal: StowageError | undefined;
-  let saving: Promise<void> | undefined;
 
   function takeField(name: string | undefined, value: string, isTruncated: boolean): void {
     if (name === undefined) refusal = badRequest('A part of the multipart body has no name');
@@ -69,35 +84,77 @@ export async function readUpload(
     bytes.on('error', () => undefined);
   }
 
+  function saveFile(bytes: Readable, { filename, mimeType }: busboy.FileInfo): Promise<void> {
+    const [localPath, name] = [pathOf(files.length), unescapeFileName(filename ?? '')];
+    const file: StagedPart = { localPath, name, statedType: mimeType };
+    files.push(file);
+    bytes.on('limit', () => (file.refusal = tooLarge('A file', most.fileSize)));
+    return pipeline(
+      bytes,
+      (chunks) => throttleUpload(ownerOf(context), chunks),
+      createWriteStream(localPath),
+    );
+  }
+
   try {
     // Busboy reports what reaches a limit, so each is one past ours.
-    const limits = { fileSize: limit + 1, fieldSize: LARGEST_FIELD + 1, parts: MOST_PARTS + 1 };
+    const parts = MOST_FIELDS + most.files;
+    const limits = { fileSize: most.fileSize + 1, fieldSize: LARGEST_FIELD + 1, parts };
     const parser = busboy({ headers: req.headers, defParamCharset: 'utf8', limits });
-    parser.on('partsLimit', () => (refusal = badRequest(`Send at most ${MOST_PARTS} form fields`)));
+    parser.on(
+      'partsLimit',
+      () => (refusal ??= badRequest(`Send at most ${MOST_FIELDS} form fields`)),
+    );
     parser.on('field', (name, value, { valueTruncated }) => takeField(name, value, valueTruncated));
-    parser.on('file', (name, bytes, { filename, mimeType }) => {
-      if (name === 'file' && file) refusal = badRequest('Send one file per request');
-      if (name !== 'file' || file) return takeAttachedField(name, bytes);
-      file = { localPath: path, name: unescapeFileName(filename ?? ''), statedType: mimeType };
-      bytes.on('limit', () => (refusal = tooLarge('A file', limit)));
-      saving = pipeline(
-        bytes,
-        (chunks) => throttleUpload(ownerOf(context), chunks),
-        createWriteStream(path),
-      );
-      saving.catch((error: Error) => parser.destroy(error));
+    parser.on('file', (name, bytes, info) => {
+      const isSurplus = name === 'file' && files.length === most.files;
+      if (isSurplus) refusal = badRequest(most.tooMany);
+      if (name !== 'file' || isSurplus) return takeAttachedField(name, bytes);
+      const saved = saveFile(bytes, info);
+      saved.catch((error: Error) => parser.destroy(error));
+      saving.push(saved);
     });
     // Not a pipeline, which would close the connection before a refusal could be sent.
     req.on('error', (error) => parser.destroy(error));
     await finished(req.pipe(parser));
   } catch (error) {
     req.unpipe().resume();
-    await saving?.catch(() => undefined);
+    await Promise.allSettled(saving);
     if ((error as NodeJS.ErrnoException).syscall) throw error;
     throw badRequest(`The body is not valid multipart/form-data: ${describeError(error)}`);
   }
-  await saving;
-  if (!file) throw badRequest('The multipart body has no file in a part named "file"');
+  await Promise.allSettled(saving);
+  await Promise.all(saving);
   if (refusal) throw refusal;
-  return { ...argumentsOf(fields), file };
+  return { ...argumentsOf(fields), file: files };
+}
+
+export async function readUpload(
+  context: Context,
+  path: string,
+  limit: number,
+): Promise<JsonObject & { file: StagedFile }> {
+  assertLength(context, limit + MULTIPART_FRAMING, tooLarge('A file', limit));
+  const most = { fileSize: limit, files: 1, tooMany: 'Send one file per request' };
+  const form = await readForm(context, () => path, most);
+  const [file] = form.file;
+  if (!file) throw badRequest('The multipart body has no file in a part named "file"');
+  if (file.refusal) throw file.refusal;
+  return { ...form, file };
+}
+
+export async function readUploads(
+  context: Context,
+  folder: string,
+  limit: number,
+): Promise<JsonObject & { file: StagedPart[] }> {
+  const largest = limit + BATCH_ALLOWANCE;
+  const message = `A file may be at most ${describeSize(limit)}, and a batch ${describeSize(largest)}`;
+  assertLength(context, largest, new StowageError('PAYLOAD_TOO_LARGE', message));
+  await mkdir(folder);
+  return readForm(context, (position) => join(folder, `${position}`), {
+    fileSize: limit,
+    files: MOST_BATCH_ITEMS,
+    tooMany: `A batch has at most ${MOST_BATCH_ITEMS} files`,
+  });
 }

@@ -179,3 +179,7 @@ export function addressOf(settings: Settings, port = settings.STOWAGE_PORT): Ser
   const localUrl = `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
   return { localUrl, publicUrl: settings.STOWAGE_PUBLIC_URL ?? localUrl };
 }
+
+export function largestUploadOf(settings: Settings): number {
+  return Math.max(settings.STOWAGE_MAX_FILE_MB, settings.STOWAGE_MAX_DASHBOARD_FILE_MB);
+}

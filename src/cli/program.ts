@@ -132,8 +132,14 @@ function addContentCommands(program: Command): void {
     .option('--tag <tag>', 'a label for all their entries (repeatable)', repeatable)
     .option('--source <source>', 'where they came from; default: file:<name>')
     .option('--metadata <json>', 'a JSON object, shown with each entry', jsonObject)
+    .option('--prefix <prefix>', 'give each a path under this folder, and replace what is there')
     .option('--no-wait', 'return once they are stored')
-    .option('--replace', 'replace the stored file of each name; a shared name is refused')
+    .addOption(
+      new Option(
+        '--replace',
+        'replace the stored file of each name; a shared name is refused',
+      ).conflicts('prefix'),
+    )
     .addOption(
       new Option('--replace-file <fileId>', 'replace this stored file').conflicts('replace'),
     )
@@ -146,6 +152,17 @@ function addContentCommands(program: Command): void {
     .option('--dry-run', 'only list them')
     .option('--no-wait', 'return once they are queued')
     .action(from(() => import('./commands/reprocess.js'), 'reprocessCommand'));
+
+  callingContainer(program.command('sync <folder>'))
+    .description(
+      'make the files under a prefix equal to a folder, and wait until they are searchable',
+    )
+    .option('--prefix <prefix>', "what their paths start with; default: the folder's name")
+    .addOption(new Option('--watch', 'go on syncing as the folder changes').conflicts('dryRun'))
+    .option('--dry-run', 'only print what would change')
+    .option('-y, --yes', 'remove more than half of the files without asking')
+    .option('--take-over', 'use a prefix that another folder or a source fills')
+    .action(from(() => import('./commands/sync.js'), 'syncCommand'));
 
   callingContainer(program.command('status'))
     .description("show a container's counts and backlog")

@@ -31,7 +31,7 @@ function textFields(input: JsonObject): [string, string][] {
 function formOf({ file, ...fields }: JsonObject): FormData {
   const form = new FormData();
   for (const [name, value] of textFields(fields)) form.append(name, value);
-  form.append('file', file as File);
+  for (const each of [file ?? []].flat()) form.append('file', each as File);
   return form;
 }
 

@@ -4,3 +4,4 @@ export { createClient, pathOf } from './client.js';
 export { CLIENT_NAMES, clientSetups, type Reachable } from './client-setups.js';
 export type { CallOptions, ClientOptions } from './http.js';
 export type { Client, OperationName, RequestFor, ResultFor } from './methods.js';
+export { sendBatch, toUploadBatches, type BatchFields, type Upload } from './upload-batches.js';

@@ -15,6 +15,7 @@ export interface StoredVersion extends Versioned {
 export interface SyncPlan<Found> {
   add: Found[];
   replace: Found[];
+  /** Comes first. A file that was edited as its path changed case is in `replace` too. */
   rename: { from: string; to: Found }[];
   remove: string[];
   unchanged: Found[];
@@ -29,6 +30,8 @@ interface Comparison<Found> {
   unknown?: string[];
   /** Set only if equal versions mean equal bytes. */
   findsRenames?: boolean;
+  /** Takes a path that has changed only its case for the same file, even if it was edited too. */
+  followsCase?: boolean;
 }
 
 function isAtOrUnder(places: Set<string>, path: string): boolean {
@@ -45,20 +48,23 @@ function namesakeKey(file: Versioned): string {
   return `${posix.basename(file.path).toLowerCase()}/${file.version}`;
 }
 
-/** Pairs files that have left with equal ones that have appeared, those of the same name first. */
-function pairRenames<Found extends Versioned>(
+function caselessKey({ path }: Versioned): string {
+  return path.toLowerCase();
+}
+
+/** Takes the files that have the same key out of both sets, and pairs them. */
+function takePairs<Found extends Versioned>(
   gone: Set<Versioned>,
-  fresh: Set<Found>,
-): SyncPlan<Found>['rename'] {
-  return [namesakeKey, contentKey].flatMap((keyOf) => {
-    const candidates = groupBy([...gone].toReversed(), keyOf);
-    return [...fresh].flatMap((to) => {
-      const from = candidates.get(keyOf(to))?.pop();
-      if (!from) return [];
-      gone.delete(from);
-      fresh.delete(to);
-      return { from: from.path, to };
-    });
+  arrived: Set<Found>,
+  keyOf: (file: Versioned) => string,
+): { from: Versioned; to: Found }[] {
+  const candidates = groupBy([...gone].toReversed(), keyOf);
+  return [...arrived].flatMap((to) => {
+    const from = candidates.get(keyOf(to))?.pop();
+    if (!from) return [];
+    gone.delete(from);
+    arrived.delete(to);
+    return { from, to };
   });
 }
 
@@ -67,6 +73,7 @@ export function planSync<Found extends Versioned>({
   found,
   unknown = [],
   findsRenames = false,
+  followsCase = false,
 }: Comparison<Found>): SyncPlan<Found> {
   const storedByPath = indexBy(stored, ({ path }) => path);
   const foundPaths = new Set(found.map(({ path }) => path));
@@ -76,16 +83,31 @@ export function planSync<Found extends Versioned>({
     owned.filter(({ path }) => !foundPaths.has(path) && !isAtOrUnder(unread, path)),
   );
 
-  const [fresh, replace, unchanged] = [new Set<Found>(), [] as Found[], [] as Found[]];
+  const [fresh, changed, unchanged] = [new Set<Found>(), new Set<Found>(), [] as Found[]];
   for (const file of found) {
     const before = storedByPath.get(file.path);
     if (!before) fresh.add(file);
     else if (before.isOwned && before.version === file.version) unchanged.push(file);
-    else replace.push(file);
+    else changed.add(file);
   }
-  const rename = findsRenames ? pairRenames(gone, fresh) : [];
-  const remove = [...gone].map(({ path }) => path);
-  return { add: [...fresh], replace, rename, remove, unchanged, owned: owned.length };
+  // The surest signs come first. The last is a file that was moved over another.
+  const recased = followsCase ? takePairs(gone, fresh, caselessKey) : [];
+  const moved = findsRenames
+    ? [
+        ...takePairs(gone, fresh, namesakeKey),
+        ...takePairs(gone, fresh, contentKey),
+        ...takePairs(gone, changed, contentKey),
+      ]
+    : [];
+  const edited = recased.filter(({ from, to }) => from.version !== to.version);
+  return {
+    add: [...fresh],
+    replace: [...changed, ...edited.map(({ to }) => to)],
+    rename: [...recased, ...moved].map(({ from, to }) => ({ from: from.path, to })),
+    remove: [...gone].map(({ path }) => path),
+    unchanged,
+    owned: owned.length,
+  };
 }
 
 /** Such a plan needs a person's consent: it is what a wrong or half-mounted folder looks like. */

@@ -18,6 +18,8 @@ export interface Endpoint {
   status?: number;
   /** A body that is not JSON. */
   takes?: 'multipart';
+  /** The part `file` may be repeated, or left out. */
+  takesManyFiles?: boolean;
   /** A repeat with the same `Idempotency-Key` header gets the first result. */
   takesIdempotencyKey?: boolean;
   /** Instead of the envelope: the output alone, that with flat errors, a file, or MCP. */
@@ -49,10 +51,12 @@ export type ParametersOf<Called extends Endpoint> = Record<ParameterNames<Called
 type FieldsOf<Input extends z.ZodObject> =
   z.input<Input> extends Record<string, never> ? unknown : z.input<Input>;
 
+type FilesOf<Called> = Called extends { takesManyFiles: true } ? { file?: File[] } : { file: File };
+
 /** What a caller sends: the path's parameters and the input, in one object. */
 export type RequestOf<Called extends Endpoint> = ParametersOf<Called> &
   (Called extends { input: z.ZodObject } ? FieldsOf<Called['input']> : unknown) &
-  (Called extends { takes: 'multipart' } ? { file: File } : unknown);
+  (Called extends { takes: 'multipart' } ? FilesOf<Called> : unknown);
 
 export type ResultOf<Called extends Endpoint> = Called extends { output: z.ZodType }
   ? z.input<Called['output']>

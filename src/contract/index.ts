@@ -43,6 +43,7 @@ export type { ListedUser, ServerDetails } from './management/operator.js';
 export type { Member, Organization, UsageReport } from './management/organizations.js';
 export type { ToolState } from './management/tool-switches.js';
 export { PERMISSIONS, ROLES, type Permission, type Role } from './permissions.js';
+export type { BatchOutcome } from './tools/batches.js';
 export type { Entry } from './tools/entries.js';
 export type { EntitySummary } from './tools/explore.js';
 export type { FileSummary } from './tools/files.js';

@@ -1,11 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { SECOND } from '../../common/time.js';
+import { MEGABYTE } from '../../common/limits.js';
+import { MINUTE, SECOND } from '../../common/time.js';
 
 const DRAIN_TIME = 5 * SECOND;
 /** Longer than the idle time of common proxies and clients, so that they close first. */
 const KEEP_ALIVE = 65 * SECOND;
+
+/** Node's own limit on receiving a request. Larger uploads get as long for each 50 MB. */
+const TIME_TO_SEND = 5 * MINUTE;
+const USUAL_UPLOAD = 50 * MEGABYTE;
 
 export interface HttpServer {
   port: number;
@@ -26,11 +31,13 @@ const answerWhileStarting: RequestListener = (request, response) => {
 export async function listen(
   host: string,
   port: number,
-  settings = 'STOWAGE',
+  { settings = 'STOWAGE', largestUpload = 0 } = {},
 ): Promise<HttpServer> {
   let listener = answerWhileStarting;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) =>
-    listener(request, response),
+  const requestTimeout = TIME_TO_SEND * Math.max(1, Math.ceil(largestUpload / USUAL_UPLOAD));
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE, requestTimeout },
+    (request, response) => listener(request, response),
   );
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
     throw new Error(

@@ -41,13 +41,14 @@ function describeParameter(name: string, place: 'path' | 'query', input: JsonSch
 
 /** `fields` is the endpoint's input without the path's parameters. */
 function describeBody(
-  { input, takes, path }: Endpoint,
+  { input, takes, takesManyFiles, path }: Endpoint,
   fields: JsonSchema,
   schemas: Schemas,
 ): JsonObject | undefined {
   if (takes === 'multipart') {
-    const properties = { file: UPLOADED_FILE, ...fields.properties };
-    const schema = { type: 'object', properties, required: ['file', ...(fields.required ?? [])] };
+    const file = takesManyFiles ? { type: 'array', items: UPLOADED_FILE } : UPLOADED_FILE;
+    const required = takesManyFiles ? fields.required : ['file', ...(fields.required ?? [])];
+    const schema = { type: 'object', properties: { file, ...fields.properties }, required };
     return { required: true, content: { 'multipart/form-data': { schema } } };
   }
   if (!input) return undefined;

@@ -26,6 +26,7 @@ export function localRequest(
       await writeFile(path, upload.stream());
       return { ...fields, file: { localPath: path, name: upload.name, statedType: upload.type } };
     },
+    readUploads: () => Promise.reject(new Error('A batch of files needs a running server')),
     // This process serves one caller, so there are no budgets to share and no session to keep.
     chargeTo() {},
     async reserve() {},

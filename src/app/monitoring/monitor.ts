@@ -44,7 +44,7 @@ export async function monitor(
   const [{ createMetrics }, { createMonitoringApp }, http] = await Promise.all([
     import('./metrics.js'),
     import('./monitoring-app.js'),
-    listen(host, port, 'STOWAGE_METRICS'),
+    listen(host, port, { settings: 'STOWAGE_METRICS' }),
   ]);
   onStop(() => http.drain());
   const metrics = createMetrics(store, checkHealth);

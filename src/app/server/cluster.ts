@@ -7,7 +7,7 @@ import { openDependencies, type Dependencies } from '../dependencies/dependencie
 import { createLog } from '../dependencies/log.js';
 import { externalTemporal } from '../dependencies/open-adapters.js';
 import { monitor } from '../monitoring/monitor.js';
-import { addressOf, readSettings, type Settings } from '../settings.js';
+import { largestUploadOf, addressOf, readSettings, type Settings } from '../settings.js';
 import { taskQueueOf } from '../../adapters/temporal/task-queue.js';
 import type { LoadApi, LoadWorker } from './entry-points.js';
 import { dispatchTo } from './external-temporal.js';
@@ -37,7 +37,9 @@ export async function startApiProcess(
   onStop: OnStop,
 ): Promise<{ url: string; setupUrl?: string; metricsUrl?: string }> {
   const { settings, temporal } = readClusterSettings('api');
-  const http = await listen(settings.STOWAGE_HOST, settings.STOWAGE_PORT);
+  const http = await listen(settings.STOWAGE_HOST, settings.STOWAGE_PORT, {
+    largestUpload: largestUploadOf(settings),
+  });
   const [dependencies, { serveApi }] = await Promise.all([openShared(settings, onStop), loadApi()]);
   const engine = dispatchTo(temporal, dependencies, onStop);
   const monitoring = await monitor(settings, dependencies, engine, onStop);

@@ -3,7 +3,7 @@ import type { OnStop } from '../cleanup.js';
 import { emptyScratchFolder, lockDataFolder } from '../data-folder/data-folder.js';
 import { createLog } from '../dependencies/log.js';
 import { externalTemporal } from '../dependencies/open-adapters.js';
-import { addressOf, readSettings } from '../settings.js';
+import { largestUploadOf, addressOf, readSettings } from '../settings.js';
 import { startTemporal } from './embedded-temporal.js';
 import type { LoadApi, LoadWorker } from './entry-points.js';
 import type { FirstUse } from './first-use.js';
@@ -30,7 +30,9 @@ export async function startServer(
   onStop(
     lockDataFolder(settings, 'Stop it, or give this one a folder of its own with STOWAGE_DATA.'),
   );
-  const http = await listen(settings.STOWAGE_HOST, settings.STOWAGE_PORT);
+  const http = await listen(settings.STOWAGE_HOST, settings.STOWAGE_PORT, {
+    largestUpload: largestUploadOf(settings),
+  });
   const external = externalTemporal(settings);
   const scratchFolder = emptyScratchFolder(settings);
 

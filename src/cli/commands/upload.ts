@@ -1,57 +1,108 @@
-import { openAsBlob } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { SingleBar } from 'cli-progress';
-import pLimit from 'p-limit';
-import type { RequestFor } from '../../client/methods.js';
+import { basename, join, relative, sep } from 'node:path';
+import {
+  sendBatch,
+  toUploadBatches,
+  type BatchFields,
+  type Upload,
+} from '../../client/upload-batches.js';
 import { type TableOptions, tableOptionsOf } from '../../contract/tools/table-options.js';
 import { describeError } from '../../common/errors.js';
+import type { BatchOutcome } from '../../contract/tools/batches.js';
 import type { FileSummary } from '../../contract/tools/files.js';
-import { awaitWorkflow } from '../await-workflow.js';
+import { syncPrefix } from '../../contract/tools/sync.js';
 import type { ContainerOptions } from '../connection.js';
 import { connectToContainer, type ContainerConnection } from '../container-connection.js';
+import { awaitFiles, isUnfinished, localUpload, withProgressBar } from '../local-files.js';
 import { print, table } from '../output.js';
 import { matchByName } from '../replaced-files.js';
 
-const CONCURRENT_FILES = 4;
-
-type UploadFields = Omit<RequestFor<'uploadFile'>, 'containerId' | 'file'>;
-
 type Options = ContainerOptions &
-  Pick<UploadFields, 'scope' | 'source' | 'metadata'> &
+  Pick<BatchFields, 'scope' | 'source' | 'metadata'> &
   TableOptions & {
     wait: boolean;
+    prefix?: string;
     replace?: boolean;
     replaceFile?: string;
     tag?: string[];
   };
 
-type Outcome = Partial<FileSummary> & Pick<FileSummary, 'processingStatus'> & { path: string };
+/** Its `path` is the local one. */
+type Outcome = Partial<FileSummary> &
+  Pick<FileSummary, 'processingStatus'> & { path: string; storedPath?: string };
+
+interface LocalFile {
+  location: string;
+  size: number;
+  /** From the folder that was named or, for a file that was named, its name. */
+  route: string;
+}
 
 /** Inside a folder, hidden files and links are left out. */
-async function filesUnder(path: string): Promise<string[]> {
-  if (!(await stat(path)).isDirectory()) return [path];
-  const children = (await readdir(path, { withFileTypes: true })).filter(
+async function filesUnder(top: string, location = top): Promise<LocalFile[]> {
+  const stats = await stat(location);
+  if (!stats.isDirectory()) {
+    const route = relative(top, location).replaceAll(sep, '/') || basename(location);
+    return [{ location, size: stats.size, route }];
+  }
+  const children = (await readdir(location, { withFileTypes: true })).filter(
     (child) => !child.name.startsWith('.') && (child.isFile() || child.isDirectory()),
   );
-  const found = await Promise.all(children.map((child) => filesUnder(join(path, child.name))));
-  return found.flat().toSorted();
+  const found = await Promise.all(
+    children.map(({ name }) => filesUnder(top, join(location, name))),
+  );
+  return found.flat().toSorted((a, b) => (a.location < b.location ? -1 : 1));
 }
 
-async function send(
-  { client, containerId }: ContainerConnection,
-  path: string,
-  fields: UploadFields,
-): Promise<Outcome> {
-  const file = new File([await openAsBlob(path)], basename(path));
-  return { path, ...(await client.uploadFile({ containerId, file, ...fields })) };
+function outcomeOf(path: string, { file, error }: Pick<BatchOutcome, 'file' | 'error'>): Outcome {
+  if (file) return { ...file, path, storedPath: file.path };
+  return {
+    path,
+    processingStatus: 'failed',
+    error: error?.message ?? 'It was deleted or replaced meanwhile',
+  };
 }
 
-async function awaitIngestion(connection: ContainerConnection, sent: Outcome): Promise<Outcome> {
-  const { client, containerId } = connection;
-  if (!sent.workflowId) return sent;
-  await awaitWorkflow(connection, sent.workflowId);
-  return { path: sent.path, ...(await client.getFile({ containerId, fileId: sent.id! })) };
+function send(
+  { client }: ContainerConnection,
+  fields: BatchFields,
+  uploads: (Upload & LocalFile)[],
+): Promise<Outcome[]> {
+  return withProgressBar('Uploading', uploads.length, async (advance) => {
+    const outcomes: Outcome[] = [];
+    for (const batch of toUploadBatches(uploads)) {
+      const answers = await sendBatch(client, fields, batch).catch((error: unknown) =>
+        batch.map(() => ({ error: { code: '', message: describeError(error) } })),
+      );
+      outcomes.push(...batch.map(({ location }, at) => outcomeOf(location, answers[at]!)));
+      advance(batch.length);
+    }
+    return outcomes;
+  });
+}
+
+async function awaitIngestion(
+  connection: ContainerConnection,
+  sent: Outcome[],
+): Promise<Outcome[]> {
+  const ids = sent.filter(isUnfinished).map(({ id }) => id!);
+  const ended = await awaitFiles(connection, ids, withProgressBar);
+  return sent.map((each) =>
+    isUnfinished(each) ? outcomeOf(each.path, { file: ended.get(each.id!) }) : each,
+  );
+}
+
+/** Gives each file its stored path. */
+function withPaths(files: LocalFile[], given: string): (LocalFile & { path: string })[] {
+  const { data: prefix, error } = syncPrefix.safeParse(given);
+  if (error) throw new Error(`--prefix ${error.issues[0]!.message}`);
+  const routes = new Set<string>();
+  const repeated = files.find(({ route }) => routes.size === routes.add(route).size);
+  if (repeated)
+    throw new Error(
+      `Two files would have the path ${prefix}${repeated.route}. Nothing was uploaded`,
+    );
+  return files.map((file) => ({ ...file, path: prefix + file.route }));
 }
 
 /** For each path that replaces a stored file, that file's id. */
@@ -87,43 +138,24 @@ function describeOutcomes(outcomes: Outcome[]): string {
 }
 
 export async function uploadCommand(given: string[], options: Options): Promise<void> {
-  const paths = (await Promise.all(given.map(filesUnder))).flat();
-  if (paths.length === 0) throw new Error('There are no files to upload');
+  const found = (await Promise.all(given.map((top) => filesUnder(top)))).flat();
+  if (found.length === 0) throw new Error('There are no files to upload');
+  const files = options.prefix === undefined ? found : withPaths(found, options.prefix);
   const connection = await connectToContainer(options);
-  const replaced = await replacedFiles(connection, paths, options);
-
-  const bar = new SingleBar({
-    format: '{stage} [{bar}] {value}/{total} files',
-    clearOnComplete: true,
-  });
-  async function forAll<Item extends { path: string }>(
-    stage: string,
-    items: Item[],
-    work: (item: Item) => Promise<Outcome>,
-  ): Promise<Outcome[]> {
-    bar.start(items.length, 0, { stage });
-    const outcomes = await pLimit(CONCURRENT_FILES).map(items, (item) =>
-      work(item)
-        .catch((error: unknown): Outcome => ({
-          ...item,
-          processingStatus: 'failed',
-          error: describeError(error),
-        }))
-        .finally(() => bar.increment()),
-    );
-    bar.stop();
-    return outcomes;
-  }
+  const replaced = await replacedFiles(
+    connection,
+    files.map(({ location }) => location),
+    options,
+  );
 
   const { scope, tag, source, metadata } = options;
   const fields = { scope, source, tags: tag, metadata, ...tableOptionsOf(options) };
-  const files = paths.map((path) => ({ path }));
-  const sent = await forAll('Uploading', files, ({ path }) =>
-    send(connection, path, { ...fields, replaces: replaced.get(path) }),
+  const sent = await send(
+    connection,
+    { containerId: connection.containerId, ...fields },
+    files.map((file) => ({ ...file, ...localUpload(file), replaces: replaced.get(file.location) })),
   );
-  const outcomes = options.wait
-    ? await forAll('Indexing', sent, (file) => awaitIngestion(connection, file))
-    : sent;
+  const outcomes = options.wait ? await awaitIngestion(connection, sent) : sent;
   print(options, outcomes, describeOutcomes);
   if (outcomes.some((outcome) => outcome.processingStatus === 'failed')) process.exitCode = 1;
 }

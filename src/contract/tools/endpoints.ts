@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineEndpoints } from '../endpoint.js';
 import { CONTAINER_API } from '../paths.js';
+import { BATCH_ENDPOINTS } from './batches.js';
 import { claimTool } from './claim.js';
 import type { ToolDeclaration } from './declaration.js';
 import { deleteTool } from './delete.js';
@@ -159,6 +160,7 @@ export const TOOL_ENDPOINTS = defineEndpoints(
       input: reprocessRequest,
       output: reprocessResult,
     },
+    ...BATCH_ENDPOINTS,
     getFile: {
       method: 'get',
       path: FILE,

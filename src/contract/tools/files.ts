@@ -22,7 +22,7 @@ const fileProgress = z
   })
   .meta({ id: 'FileProgress' });
 
-const fileSummary = z
+export const fileSummary = z
   .object({
     id: z.string(),
     name: z.string(),
@@ -52,11 +52,17 @@ const fileSummary = z
 
 export const fileDetails = fileSummary.extend(fileAttributes.shape).meta({ id: 'FileDetails' });
 
+/** What an upload adds to its answer when it has waited. */
+const outcomeOfWait = fileSummary
+  .pick({ chunkCount: true, error: true, warnings: true })
+  .partial().shape;
+
 export const uploadReceipt = fileSummary
   .pick({ id: true, name: true, path: true, size: true, uploadedAt: true, workflowId: true })
   .extend({
     processingStatus: fileSummary.shape.processingStatus,
     unchanged: z.boolean().optional().describe('The path had these bytes, so this is that file.'),
+    ...outcomeOfWait,
   })
   .meta({ id: 'UploadReceipt' });
 
@@ -105,8 +111,11 @@ export const filesUploadTool = declareTool({
     name: z.string(),
     path: z.string().optional(),
     status: z
-      .enum(['processing', 'stored', 'unchanged'])
-      .describe('"stored": it can only be downloaded. "unchanged": the path had these bytes.'),
+      .enum(['processing', 'stored', 'unchanged', 'complete', 'failed'])
+      .describe(
+        '"stored": it can only be downloaded. "unchanged": the path had these bytes. The last two only with "wait".',
+      ),
+    ...outcomeOfWait,
     workflowId: z.string().optional(),
   }),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byteLength, jsonObject, label } from '../fields.js';
+import { byteLength, clamp, jsonObject, label } from '../fields.js';
 import { SYSTEM_KEYS } from './entries.js';
 import { filePath } from './paths.js';
 import { tableOptions } from './table-options.js';
@@ -27,6 +27,20 @@ export const fileAttributes = z.object({
   ...tableOptions.shape,
 });
 
+const LONGEST_WAIT_SECONDS = 300;
+/** Less than proxies and MCP clients allow a request. */
+const USUAL_WAIT_SECONDS = 50;
+
+export const waitForFiles = z
+  .union([z.number(), z.boolean()])
+  .optional()
+  .describe(
+    `Seconds to hold the answer until it is searchable, up to ${LONGEST_WAIT_SECONDS}. true: ${USUAL_WAIT_SECONDS}.`,
+  )
+  .transform((wait = 0) =>
+    clamp(wait === true ? USUAL_WAIT_SECONDS : Number(wait), 0, LONGEST_WAIT_SECONDS),
+  );
+
 /** All that may be sent beside a file: as form fields, or as arguments of the upload tool. */
 export const uploadOptions = z.object({
   ...fileAttributes.shape,
@@ -36,8 +50,9 @@ export const uploadOptions = z.object({
   replaces: label
     .optional()
     .describe('A file to delete once this one is complete. What was sent with it carries over.'),
+  wait: waitForFiles,
   scope: scopeArgument,
 });
 
 export type FileAttributes = z.output<typeof fileAttributes>;
-export type UploadOptions = z.output<typeof uploadOptions>;
+export type UploadOptions = Omit<z.output<typeof uploadOptions>, 'wait'>;

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { SECOND } from '../../common/time.js';
 import { clamp } from '../../contract/fields.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
 import {
@@ -7,13 +8,26 @@ import {
   LARGEST_FILE_PAGE,
   type FileSummary,
 } from '../../contract/tools/files.js';
+import { awaitFiles } from '../../domain/content/files/await-files.js';
 import { attributesOf } from '../../domain/content/files/file-entries.js';
 import { fileStatesOf, getVisibleFile, listFiles } from '../../domain/content/files/file-rows.js';
 import { deleteFile } from '../../domain/content/ingestion/delete-file.js';
 import type { Store } from '../../domain/core/containers/store.js';
-import { seesCauses } from '../../domain/teams/access/caller.js';
+import { seesCauses, type Caller } from '../../domain/teams/access/caller.js';
 import { defineHandler, defineTool, type Handler, type Tool } from '../gate/handler.js';
 import { presentFile } from '../presenters/files.js';
+
+/** These files once they are searchable or have failed, or as they are after so many seconds. */
+export async function summarizeWhenRead(
+  store: Store,
+  caller: Caller,
+  ids: string[],
+  seconds: number,
+): Promise<FileSummary[]> {
+  const files = await awaitFiles(store, caller, ids, Date.now() + seconds * SECOND);
+  const states = await fileStatesOf(store.db, caller.container, files);
+  return states.map((file) => presentFile(file, seesCauses(caller)));
+}
 
 export function createFilesListTool({ store }: { store: Store }): Tool<FileSummary[]> {
   return defineTool(filesListTool, {

@@ -14,6 +14,7 @@ import {
   type Operations,
 } from '../operations/operation.js';
 import { createAnalyze } from './analysis.js';
+import { batchOperations } from './batches.js';
 import { createClaimTool, type ClaimDependencies } from './claim.js';
 import { connectorOperations } from './connectors.js';
 import { downloadOperation, type DownloadDependencies } from './downloads.js';
@@ -85,6 +86,7 @@ export function containerCallOperations(
     listFiles: overRest(dependencies, createFilesListTool(dependencies)),
     uploadFile: uploadOperation(dependencies),
     reprocessFiles: overRest(dependencies, createReprocess(dependencies)),
+    ...batchOperations(dependencies),
     getFile: overRest(dependencies, createFileLookup(dependencies)),
     downloadFile: downloadOperation(dependencies),
     deleteFile: overRest(dependencies, createFilesDeleteTool(dependencies)),

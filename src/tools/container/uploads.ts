@@ -4,16 +4,17 @@ import type { ByteStore } from '../../adapters/bytes/byte-store.js';
 import { StowageError, toolError } from '../../common/errors.js';
 import { describeSize, type Limits } from '../../common/limits.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
-import { filesUploadTool } from '../../contract/tools/files.js';
+import { filesUploadTool, type UploadReceipt } from '../../contract/tools/files.js';
 import { uploadOptions } from '../../contract/tools/upload-options.js';
 import { withScratchFile } from '../../domain/content/files/staging.js';
 import { uploadFile, type StagedFile } from '../../domain/content/ingestion/upload-file.js';
 import type { Store } from '../../domain/core/containers/store.js';
-import { hasSession } from '../../domain/teams/access/caller.js';
+import { hasSession, type Caller } from '../../domain/teams/access/caller.js';
 import { policyOf } from '../gate/call.js';
 import type { GateDependencies } from '../gate/gate.js';
 import { callHandler, defineHandler, defineTool, type Tool } from '../gate/handler.js';
 import { rawOperation, type Operation } from '../operations/operation.js';
+import { summarizeWhenRead } from './files.js';
 import { CONTAINER_GUARDS, restCall } from './rest.js';
 
 export interface UploadDependencies {
@@ -21,6 +22,31 @@ export interface UploadDependencies {
   bytes: ByteStore;
   limits: Limits;
   scratchFolder: string;
+}
+
+const TOOL_STATUSES = {
+  pending: 'processing',
+  processing: 'processing',
+  skipped: 'stored',
+  complete: 'complete',
+  failed: 'failed',
+} as const;
+
+export function largestFileOf(limits: Limits, caller: Caller): number {
+  return limits[hasSession(caller) ? 'dashboardFile' : 'restFile'];
+}
+
+/** Holds a receipt for up to so many seconds, and adds how the file has fared. */
+async function awaited(
+  { store }: UploadDependencies,
+  caller: Caller,
+  receipt: UploadReceipt,
+  seconds: number,
+): Promise<UploadReceipt> {
+  const [file] = seconds > 0 ? await summarizeWhenRead(store, caller, [receipt.id], seconds) : [];
+  if (!file) return receipt;
+  const { processingStatus, workflowId, chunkCount, error, warnings } = file;
+  return { ...receipt, processingStatus, workflowId, chunkCount, error, warnings };
 }
 
 function decodeContent(args: { content?: string; contentBase64?: string }): Buffer {
@@ -36,7 +62,10 @@ function decodeContent(args: { content?: string; contentBase64?: string }): Buff
 
 export function createFilesUploadTool(dependencies: UploadDependencies): Tool {
   return defineTool(filesUploadTool, {
-    async run({ content: text, contentBase64, mimeType, ...options }, { caller, idempotencyKey }) {
+    async run(
+      { content: text, contentBase64, mimeType, wait, ...options },
+      { caller, idempotencyKey },
+    ) {
       const content = decodeContent({ content: text, contentBase64 });
       const limit = dependencies.limits.mcpFile;
       if (content.length > limit) {
@@ -47,9 +76,18 @@ export function createFilesUploadTool(dependencies: UploadDependencies): Tool {
         await writeFile(localPath, content);
         const upload = { ...options, localPath, statedType: mimeType };
         const receipt = await uploadFile(dependencies, caller, upload, idempotencyKey);
-        const { id, name, path, unchanged, processingStatus, workflowId } = receipt;
-        const status = processingStatus === 'skipped' ? 'stored' : 'processing';
-        return { id, name, path, status: unchanged ? 'unchanged' : status, workflowId } as const;
+        const {
+          size: _,
+          uploadedAt: __,
+          unchanged,
+          processingStatus,
+          ...rest
+        } = await awaited(dependencies, caller, receipt, wait);
+        const isUnchanged = unchanged && processingStatus !== 'failed';
+        return {
+          ...rest,
+          status: isUnchanged ? 'unchanged' : TOOL_STATUSES[processingStatus],
+        } as const;
       });
     },
   });
@@ -66,14 +104,21 @@ export function uploadOperation(
     {
       ...policyOf(filesUploadTool),
       name: 'upload_file',
-      run: ({ file, ...options }, { caller, idempotencyKey }) =>
-        uploadFile(dependencies, caller, { ...options, ...file }, idempotencyKey),
+      async run({ file, wait, ...options }, { caller, idempotencyKey }) {
+        const receipt = await uploadFile(
+          dependencies,
+          caller,
+          { ...options, ...file },
+          idempotencyKey,
+        );
+        return awaited(dependencies, caller, receipt, wait);
+      },
     },
   );
   return rawOperation({
     ...CONTAINER_GUARDS,
     handle(caller, request) {
-      const limit = dependencies.limits[hasSession(caller) ? 'dashboardFile' : 'restFile'];
+      const limit = largestFileOf(dependencies.limits, caller);
       return withScratchFile(dependencies.scratchFolder, (path) =>
         callHandler(dependencies, restCall(caller, request), upload, () =>
           request.readUpload(path, limit),

@@ -53,10 +53,14 @@ function refusalOf(call: Call, policy: Policy): StowageError | undefined {
   return new StowageError('FORBIDDEN', `${name} ${reason}`);
 }
 
-function admit(meter: Meter, call: Call, policy: Policy): void {
-  const { caller } = call;
+export function assertOffered(call: Call, policy: Policy): void {
   const refusal = refusalOf(call, policy);
   if (refusal) throw refusal;
+}
+
+function admit(meter: Meter, call: Call, policy: Policy): void {
+  const { caller } = call;
+  assertOffered(call, policy);
   const onlyReads = hasSession(caller) && !caller.isVisitor && policy.permission === 'viewer';
   if (!onlyReads && !policy.worksDespite?.includes('pause')) assertNotPaused(caller.container);
   if (!policy.worksDespite?.includes('credits')) {

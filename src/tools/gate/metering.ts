@@ -15,9 +15,10 @@ export type Run<Result> = (inScope: (sent: unknown) => Call) => Promise<Result>;
 /** The ids of the entries and files in a result, for the activity feed. */
 export function resultIdsOf(result: unknown): string[] {
   if (!isJsonObject(result)) return [];
-  const { entryId, entryIds, fileId, id, entry, matches, contents } = result;
+  const { entryId, entryIds, fileId, id, entry, matches, contents, files: batch } = result;
   const files = Array.isArray(contents) ? contents.map(({ uri }) => parseFileUri(uri)?.fileId) : [];
-  return [entryId, entryIds, fileId, id, entry, matches, files]
+  const stored = Array.isArray(batch) ? batch.map(({ file }) => file as unknown) : [];
+  return [entryId, entryIds, fileId, id, entry, matches, files, stored]
     .flat()
     .map((item) => (isJsonObject(item) ? item.id : item))
     .filter((item) => typeof item === 'string')

@@ -2,6 +2,7 @@
 import type { Readable } from 'node:stream';
 import type { z } from 'zod';
 import type { Database } from '../../adapters/database/database.js';
+import type { StowageError } from '../../common/errors.js';
 import type { Limits, Reserve } from '../../common/limits.js';
 import type { Endpoint, ParametersOf, ResultOf } from '../../contract/endpoint.js';
 import type { JsonObject } from '../../contract/json.js';
@@ -19,6 +20,9 @@ export interface Authentication {
   /** With a `token` in the query, which the access rule verifies, no other credential is read. */
   takesSignedLinks?: boolean;
 }
+
+/** One of many files in a request. One that is too large is refused alone. */
+export type StagedPart = StagedFile & { refusal?: StowageError };
 
 /** One call, as its entry point hands it over. Nothing is read until it is asked for. */
 export interface OperationRequest<Parameters = Record<string, string>> {
@@ -44,6 +48,8 @@ export interface OperationRequest<Parameters = Record<string, string>> {
   readBytes(limit: number): Promise<Buffer>;
   /** Saves the uploaded file to `path`. The other form fields come back beside it. */
   readUpload(path: string, limit: number): Promise<JsonObject & { file: StagedFile }>;
+  /** The same for any number of files, which it saves in a new folder. `limit` is for each. */
+  readUploads(folder: string, limit: number): Promise<JsonObject & { file: StagedPart[] }>;
   /** Charges the request's memory and CPU time to a container's budgets. */
   chargeTo(containerId: string): void;
   /** Call before loading anything large for the result. */

@@ -227,7 +227,7 @@ export function changeFile<Result>(
   );
 }
 
-export function isBeingIngested(file: FileRow): boolean {
+export function isBeingIngested(file: Pick<FileRow, 'status'>): boolean {
   return file.status === 'pending' || file.status === 'processing';
 }
 

@@ -4,9 +4,22 @@ import { sql, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { Tables } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
+import { sha256 } from '../../../common/ids.js';
 import type { Change } from '../../core/containers/change.js';
+import { reassignFiles } from './file-paths.js';
 
 export type Claim = Omit<Tables['prefix_claims'], 'container_id'>;
+
+const FOLDER = 'folder:';
+
+/** One folder that is synced into two scopes is two owners. */
+export function folderOwner(scope: string, folderId: string): string {
+  return FOLDER + sha256(JSON.stringify([scope, folderId]));
+}
+
+export function isFolderOwner(owner: string): boolean {
+  return owner.startsWith(FOLDER);
+}
 
 export function claimsOf(
   db: Queryable,
@@ -35,7 +48,7 @@ export async function rivalClaims(
   return overlapping.filter((claim) => claim.prefix !== prefix || claim.owner !== owner);
 }
 
-export function prefixTaken(rivals: Claim[]): StowageError {
+function prefixTaken(rivals: Claim[]): StowageError {
   const claims = rivals.map(({ prefix, label }) => ({ prefix, label }));
   const holders = claims.map(({ prefix, label }) => `"${prefix || '/'}" is synced from ${label}`);
   const message = `The prefix ${holders.join(', and ')}. Choose another prefix, or take it over`;
@@ -57,7 +70,10 @@ export async function claimPrefix(
 ): Promise<Claim[]> {
   const rivals = await rivalClaims(change.db, change.container.id, { scope, prefix, owner });
   if (rivals.length > 0 && !takeOver) throw prefixTaken(rivals);
-  for (const rival of rivals) await deleteClaims(change, { scope, prefix: rival.prefix });
+  for (const rival of rivals) {
+    await deleteClaims(change, { scope, prefix: rival.prefix });
+    await reassignFiles(change, rival.owner, owner, prefix);
+  }
   await change.db
     .insertInto('prefix_claims')
     .values({ container_id: change.container.id, scope, prefix, owner, label })
@@ -66,21 +82,30 @@ export async function claimPrefix(
   return rivals;
 }
 
+export async function isHeld(
+  db: Queryable,
+  containerId: string,
+  { scope, prefix, owner }: Omit<Claim, 'label'>,
+): Promise<boolean> {
+  const held = claimsOf(db, containerId).where((where) => where.and({ scope, prefix, owner }));
+  return (await held.executeTakeFirst()) !== undefined;
+}
+
 /** Stops a sync whose prefix was taken over while it ran. */
 export async function assertClaimed(
   db: Queryable,
   containerId: string,
-  { scope, prefix, owner }: Omit<Claim, 'label'>,
+  claim: Omit<Claim, 'label'>,
 ): Promise<void> {
-  const held = await claimsOf(db, containerId)
-    .where((where) => where.and({ scope, prefix, owner }))
-    .executeTakeFirst();
-  if (!held) throw new StowageError('CONFLICT', `The prefix "${prefix || '/'}" was taken over`);
+  if (await isHeld(db, containerId, claim)) return;
+  const message = `The prefix "${claim.prefix || '/'}" was taken over, or is not claimed`;
+  throw new StowageError('CONFLICT', message);
 }
 
 /** The owner's files stay, as ordinary uploads. */
 export async function releaseClaims(change: Change, owner: string): Promise<void> {
   await deleteClaims(change, { owner });
+  await reassignFiles(change, owner, null);
 }
 
 export function deleteClaimsOfScope(change: Change, scope: string): Promise<void> {

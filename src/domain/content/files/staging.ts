@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** Runs `use` with the path of a temporary file, and removes the file afterwards. */
+/** Runs `use` with the path of a temporary file or folder, and removes that afterwards. */
 export async function withScratchFile<Result>(
   scratchFolder: string,
   use: (path: string) => Promise<Result>,
@@ -11,6 +11,6 @@ export async function withScratchFile<Result>(
   try {
     return await use(path);
   } finally {
-    await rm(path, { force: true });
+    await rm(path, { force: true, recursive: true });
   }
 }

@@ -3,10 +3,13 @@ import { createReadStream } from 'node:fs';
 import type { FileRow } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
 import { newEntryId, newOrderedId } from '../../../common/ids.js';
+import { MEGABYTE } from '../../../common/limits.js';
 import { faultOfPath, type Citation } from '../../../contract/tools/paths.js';
 import { SHARED } from '../../core/containers/scopes.js';
 import { describeUnreadType, detectFileType, storedOnly } from '../extraction/file-type.js';
 import { readerVersionOf } from '../extraction/reader-version.js';
+import { MAX_UNPACKED_MEGABYTES } from '../extraction/limits.js';
+import { engineFor } from '../extraction/recognition/engine.js';
 import { cleanFileName } from '../files/file-name.js';
 
 /** What a sync or a source knows about a version of a file. */
@@ -54,6 +57,12 @@ async function measure(localPath: string): Promise<{ size: number; hash: string 
   return { size, hash: hash.digest('hex') };
 }
 
+/** A reader holds its whole file in memory. The engines for pictures and recordings do not. */
+function whyTooLarge(mimeType: string, size: number): string | undefined {
+  if (size <= MAX_UNPACKED_MEGABYTES * MEGABYTE || engineFor(mimeType)) return undefined;
+  return `A file of over ${MAX_UNPACKED_MEGABYTES} MB is not read. Split it.`;
+}
+
 /** Checks an upload, and makes the row of a new file for it. */
 export async function describeUpload(
   containerId: string,
@@ -72,7 +81,9 @@ export async function describeUpload(
       `${name} is an executable, which is not accepted`,
     );
   }
-  if (handling === 'store' && replaces) {
+  const whyUnread =
+    handling === 'store' ? describeUnreadType(mimeType) : whyTooLarge(mimeType, size);
+  if (whyUnread && replaces) {
     throw new StowageError(
       'BAD_REQUEST',
       `replaces: ${name} is download-only; delete the old file instead`,
@@ -92,14 +103,12 @@ export async function describeUpload(
     ...originColumns(upload),
     size,
     mime_type: mimeType,
-    status: handling === 'store' ? 'skipped' : 'pending',
+    status: whyUnread ? 'skipped' : 'pending',
     stored_parts: 0,
     total_parts: null,
     is_extracted: 0,
     embedded_parts: 0,
-    warnings: JSON.stringify(
-      handling === 'store' ? [storedOnly(describeUnreadType(mimeType))] : [],
-    ),
+    warnings: JSON.stringify(whyUnread ? [storedOnly(whyUnread)] : []),
     error: null,
     replaces_id: replaces ?? null,
     job_id: null,

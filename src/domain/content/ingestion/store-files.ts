@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { FileRow } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
 import { sha256 } from '../../../common/ids.js';
+import { MOST_BATCH_ITEMS } from '../../../contract/tools/batches.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { changeContainer, type Change } from '../../core/containers/change.js';
 import { assertBacklogBelowLimit } from '../../core/containers/containers.js';
@@ -16,7 +17,6 @@ import { checkedPath, describeUpload, type Upload } from './describe-upload.js';
 import { moveFiles, type Move, type MoveOutcome } from './move-files.js';
 import type { UploadDependencies, Uploader } from './upload-file.js';
 
-export const MAX_OPERATIONS = 500;
 const PARALLEL_FILES = 16;
 
 type Put = Upload & {
@@ -168,8 +168,8 @@ export async function storeFiles(
   operations: FileOperation[],
   { storedBy, guard }: StoreOptions = {},
 ): Promise<FileOutcome[]> {
-  if (operations.length > MAX_OPERATIONS) {
-    throw new StowageError('BAD_REQUEST', `A batch has at most ${MAX_OPERATIONS} files`);
+  if (operations.length > MOST_BATCH_ITEMS) {
+    throw new StowageError('BAD_REQUEST', `A batch has at most ${MOST_BATCH_ITEMS} files`);
   }
   const commit: Commit = (work) =>
     changeContainer(dependencies.store, uploader.container.id, async (change) => {

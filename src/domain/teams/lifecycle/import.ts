@@ -15,6 +15,7 @@ import { declaredEdgesOf, rejectionsOf } from '../../content/writes/declared-edg
 import type { EntryDraft } from '../../content/writes/entry-draft.js';
 import { unescapeFileName } from '../../content/files/file-name.js';
 import { listFiles } from '../../content/files/file-rows.js';
+import { claimPrefix } from '../../content/files/prefix-claims.js';
 import { withScratchFile } from '../../content/files/staging.js';
 import { describeUpload } from '../../content/ingestion/describe-upload.js';
 import type { FileAttributes } from '../../../contract/tools/upload-options.js';
@@ -116,6 +117,7 @@ async function* fileBatches(
             scope: archived.scope ?? SHARED,
             entry_id: archived.entryId ?? file.entry_id,
             uploaded_at: archived.uploadedAt,
+            stored_by: archived.storedBy ?? null,
           });
           await dependencies.bytes.put({ containerId: job.container_id, fileId: file.id }, path);
         }),
@@ -172,6 +174,9 @@ async function* batchesOf(
   }
   for await (const reviews of inBatches(archive.lines(REVIEWS, parserFor(reviewSchema)))) {
     yield { restore: (change) => restoreReviews(change, reviews) };
+  }
+  for (const { scope = SHARED, ...claim } of archive.manifest.claims) {
+    yield { restore: (change) => claimPrefix(change, { ...claim, scope }) };
   }
 }
 

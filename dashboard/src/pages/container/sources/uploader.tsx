@@ -4,7 +4,8 @@ import { fromEvent } from 'file-selector';
 import { Upload } from 'lucide-react';
 import pLimit from 'p-limit';
 import { useRef, useState, type ChangeEvent, type DragEvent, type ReactNode } from 'react';
-import type { JsonObject } from 'stowage/contract';
+import { sendBatch, toUploadBatches, type Upload as Queued } from 'stowage/client';
+import type { BatchOutcome, JsonObject } from 'stowage/contract';
 import { api } from '../../../api/client';
 import { queryClient, refresh } from '../../../api/queries';
 import { useSession } from '../../../api/session';
@@ -16,7 +17,7 @@ import { LabelFields, type Labels } from './label-fields';
 import { NotationFields, type Notation } from './notation-fields';
 
 interface Sending {
-  file: File;
+  batch: (Queued & { name: string })[];
   labels: Labels;
   notation: Notation;
 }
@@ -26,25 +27,40 @@ const limitUploads = pLimit(2);
 /** Such as what lies in a folder's .git, or its .env. */
 const isHidden = (path: string): boolean => /(^|\/)\.[^/.]/.test(path);
 
-function send(containerId: string, { file, labels, notation }: Sending): Promise<unknown> {
+/** A file inside a folder keeps its path. `place` is `./name` or empty for a file by itself. */
+function queued(file: File, place: string): Sending['batch'][number] {
+  const route = place.replace(/^\.?\//, '');
+  const path = route.includes('/') ? route : undefined;
+  return { name: path ?? file.name, path, size: file.size, open: async () => file };
+}
+
+function send(containerId: string, { batch, labels, notation }: Sending): Promise<BatchOutcome[]> {
   const { scope, source, tags, metadata } = labels;
-  return api.uploadFile({
+  const fields = {
     containerId,
-    file,
     ...notation,
     scope: scope || undefined,
     source: source || undefined,
     tags: tags.length > 0 ? tags : undefined,
     // Sent as it was typed: the server parses it, and keeps numbers that a double would round.
     metadata: (metadata || undefined) as JsonObject | undefined,
-  });
+  };
+  return sendBatch(api, fields, batch);
 }
 
 /** Uploads outlive the page, so their state is read from the mutation cache. */
 function Uploads({ mutationKey }: { mutationKey: string[] }): ReactNode {
-  const uploads = useMutationState({ filters: { mutationKey } });
+  const uploads = useMutationState({ filters: { mutationKey } }).flatMap(
+    ({ variables, status, data, error }) =>
+      (variables as Sending).batch.map(({ name }, at) => {
+        const outcome = (data as BatchOutcome[] | undefined)?.[at];
+        return { name, status, result: outcome?.result, error: error ?? outcome?.error };
+      }),
+  );
   const ended = uploads.filter(({ status }) => status !== 'pending').length;
   const refused = uploads.filter(({ error }) => error);
+  const changed = uploads.filter(({ result }) => result === 'changed').length;
+  const unchanged = uploads.filter(({ result }) => result === 'unchanged').length;
   return (
     <>
       {ended < uploads.length && (
@@ -55,14 +71,19 @@ function Uploads({ mutationKey }: { mutationKey: string[] }): ReactNode {
           <Progress value={(100 * ended) / uploads.length} aria-label="Files uploaded" size="sm" />
         </Stack>
       )}
+      {changed + unchanged > 0 && (
+        <Alert>
+          Already stored under the same path: {changed} replaced, {unchanged} unchanged.
+        </Alert>
+      )}
       {refused.length > 0 && (
         <Alert color="red">
           <Text size="sm" fw={500}>
             {formatCount(refused.length, 'file')} could not be uploaded
           </Text>
-          {refused.map(({ variables, error }, at) => (
+          {refused.map(({ name, error }, at) => (
             <div key={at}>
-              {(variables as Sending).file.name}: {error!.message}
+              {name}: {error!.message}
             </div>
           ))}
         </Alert>
@@ -96,7 +117,8 @@ export function Uploader(): ReactNode {
     }
     const wanted = files.filter((file) => !isHidden(pathOf(file)));
     setLeftOut(files.length - wanted.length);
-    for (const file of wanted) upload.mutate({ file, labels, notation });
+    const batches = toUploadBatches(wanted.map((file) => queued(file, pathOf(file))));
+    for (const batch of batches) upload.mutate({ batch, labels, notation });
   }
 
   function choose({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void {

@@ -13,6 +13,7 @@ import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
 import { locator } from '../../../../contract/tools/locator.js';
 import { citation, filePath } from '../../../../contract/tools/paths.js';
+import { syncPrefix } from '../../../../contract/tools/sync.js';
 import { scopeName } from '../../../../contract/scope.js';
 
 export const MANIFEST = 'manifest.json';
@@ -37,6 +38,8 @@ const archivedFile = z.object({
   path: z.string(),
   filePath: filePath.optional(),
   citation: citation.optional(),
+  /** The `owner` of the claim under which a sync stored it. */
+  storedBy: label.optional(),
   /** The version that it had not yet replaced, which is listed before it. */
   replaces: label.optional(),
   /** The id of the entry that stands for the file. */
@@ -61,6 +64,10 @@ export const manifestSchema = z.object({
     language: language.optional(),
   }),
   files: z.array(archivedFile),
+  /** The prefixes that folders are synced to. */
+  claims: z
+    .array(z.object({ scope: scopeName.optional(), prefix: syncPrefix, owner: label, label }))
+    .default([]),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;

@@ -16,6 +16,7 @@ import { parentsOf, tagsOf } from '../../../core/entries/entry-lookup.js';
 import { attributesOf } from '../../../content/files/file-entries.js';
 import { oldestVersionFirst } from '../../../content/files/file-paths.js';
 import { citationOf, listFiles, warningsOf } from '../../../content/files/file-rows.js';
+import { claimsOf, isFolderOwner } from '../../../content/files/prefix-claims.js';
 import { objectsOf } from '../../../content/objects/objects.js';
 import { declarationOf, profilesOf } from '../../../content/objects/profiles.js';
 import { contentPages } from '../container-tables.js';
@@ -194,6 +195,9 @@ export async function writeArchive(
       language,
       createdAt: isoTime(container.created_at),
     },
+    claims: (await claimsOf(db, containerId).execute())
+      .filter(({ owner }) => isFolderOwner(owner))
+      .map((claim) => ({ ...claim, scope: claim.scope || undefined })),
     files: files.map((file) => ({
       id: file.id,
       name: file.name,
@@ -205,6 +209,7 @@ export async function writeArchive(
       path: pathOf(file),
       filePath: file.path ?? undefined,
       citation: citationOf(file),
+      storedBy: file.stored_by ?? undefined,
       replaces: file.replaces_id ?? undefined,
       entryId: file.entry_id,
       extraction: completeFiles.has(file.id)
