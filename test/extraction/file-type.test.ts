@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { CFB } from '@e965/xlsx';
+import { drawText } from '../support/pictures.js';
 import { buildPdf, buildWorkbook, buildZip } from './fixtures.js';
 import { assertUnreadable, extract, save } from './support.js';
 
@@ -31,6 +32,7 @@ describe('detecting a type', () => {
     ['no-extension', '{}', 'extract application/json', 'Application/JSON; charset=utf-8'],
     ['extension-wins.py', '{}', 'extract text/plain', 'application/json'],
     ['picture.txt', binary('GIF89a'), 'extract image/gif'],
+    ['blank.png', drawText(['']).toBuffer('image/png'), 'extract image/png'],
     ['old.doc', compoundFile('WordDocument'), 'extract application/msword'],
     ['data.bin', binary('\x01\x02\x03'), 'store application/octet-stream'],
     ['elf.txt', binary('\x7fELF'), 'refuse application/x-elf'],

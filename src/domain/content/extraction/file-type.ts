@@ -172,6 +172,10 @@ async function binaryType(
     return zipType(content, named).catch(() => named ?? bySignature ?? BINARY_TYPES.zip);
   }
   if (bySignature && RELIABLE_SIGNATURES.includes(bySignature)) return bySignature;
+  // A plain picture or silence is mostly zeros, which would pass for UTF-16.
+  const hasByteOrderMark = head.toString('hex', 0, 2) === 'fffe';
+  if (bySignature && engineFor(bySignature) && head.includes(0) && !hasByteOrderMark)
+    return bySignature;
   return (await detectEncoding(head)) ? undefined : (bySignature ?? UNKNOWN);
 }
 
