@@ -1,12 +1,12 @@
 // How far what Tesseract has read can be trusted.
 import { sumBy } from '../../../../common/collections.js';
-import type { ReadBlock, ReadWord } from './tesseract.js';
+import type { ReadWord } from './tesseract.js';
 
 /** Noise, and letters of another script, seldom get this confidence. */
 export const SURE = 75;
 
-export const wordsOf = (blocks: ReadBlock[]): ReadWord[] =>
-  blocks.flat().flatMap((line) => line.words);
+export const wordsOf = (lines: { words: ReadWord[] }[]): ReadWord[] =>
+  lines.flatMap((line) => line.words);
 
 const lettersIn = ({ text }: ReadWord): number => text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
 

@@ -71,7 +71,7 @@ async function withTesseract(config: TesseractConfig): Promise<ReadScan> {
   const read = await openTesseract(config);
   return async (scan) => {
     const reading = await readRaster(read, scan.raster);
-    const words = wordsOf(reading.blocks).map(({ text }) => text);
+    const words = wordsOf(reading.lines).map(({ text }) => text);
     if (words.length === 0) return withoutFinds(scan, reading.doubt);
     const page = toPage(scan.number, reading, scan.layer);
     const otherLanguage = otherLanguageOf(words.join(' '), config.languages);

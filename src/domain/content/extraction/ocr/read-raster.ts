@@ -1,16 +1,16 @@
-// Reads the words in a picture: levels and cleans it, finds which way is up, and runs Tesseract.
-import { type Box, boxAround, heightOf, middleOf, widthOf } from '../pdf/geometry.js';
+// Reads the words in a picture: levels and cleans it, finds which way is up, and reads its lines.
+import type { Box } from '../pdf/geometry.js';
 import { confidenceOf, countLetters, countSureLetters, SURE, wordsOf } from './confidence.js';
-import { findBlobs } from './image/blobs.js';
 import { flatten, lightenBanners } from './image/clean.js';
-import { crop, invert, pad, type Raster, resample, upsideDown } from './image/raster.js';
+import { invert, type Raster, resample, upsideDown } from './image/raster.js';
 import { takeRules } from './image/rules.js';
 import { survey, type Survey } from './image/survey.js';
-import { readSkipped, rereadDoubtful } from './second-look.js';
-import type { ReadBlock, ReadText } from './tesseract.js';
+import { cutOut, findTextLines, type TextLine } from './image/text-lines.js';
+import { readLine, type ReadLine } from './read-line.js';
+import type { ReadWord, ReadWords } from './tesseract.js';
 
 export interface Reading {
-  blocks: ReadBlock[];
+  lines: ReadLine[];
   rules: Box[];
   /** The pixels of the reading for each pixel of the picture. */
   scale: number;
@@ -24,32 +24,21 @@ export interface Reading {
 const LETTER_HEIGHT = 26;
 const MAX_ENLARGEMENT = 5;
 /** A line with less confidence is noise, or in a script that is not loaded. */
-const MIN_LINE_CONFIDENCE = 35;
+const MIN_LINE_CONFIDENCE = 30;
 const MIN_PAGE_CONFIDENCE = 55;
+const SAMPLE_LINES = 6;
+/** Far more than the cells of a dense table. */
+const MAX_LINES = 5000;
 
-interface Prepared {
+interface Prepared extends Pick<Reading, 'rules' | 'scale'> {
   raster: Raster;
-  scale: number;
+  lines: TextLine[];
   letterHeight: number;
-  /** Where the letters are densest. Undefined if there are none. */
-  sample?: Raster;
+  angle: number;
 }
 
-function sampleOf(raster: Raster, letterHeight: number): Raster | undefined {
-  const letters = findBlobs(raster).filter(
-    (blob) =>
-      heightOf(blob) > 0.5 * letterHeight &&
-      heightOf(blob) < 1.8 * letterHeight &&
-      widthOf(blob) > 0.25 * letterHeight,
-  );
-  const bandOf = (blob: Box): number => Math.floor(middleOf(blob) / (6 * letterHeight));
-  const counts: number[] = [];
-  for (const blob of letters) counts[bandOf(blob)] = (counts[bandOf(blob)] ?? 0) + 1;
-  const densest = counts.indexOf(counts.reduce((a, b) => Math.max(a, b), 0));
-  if (densest < 0) return undefined;
-  const box = boxAround(letters.filter((blob) => bandOf(blob) === densest));
-  const right = Math.min(box.right, box.left + 40 * letterHeight);
-  return pad(crop(raster, { ...box, right }), letterHeight);
+function withLines(page: Omit<Prepared, 'lines'>): Prepared {
+  return { ...page, lines: findTextLines(page.raster, page.letterHeight) };
 }
 
 function prepare(picture: Raster, { angle, isLightOnDark, letterHeight: own }: Survey): Prepared {
@@ -58,66 +47,72 @@ function prepare(picture: Raster, { angle, isLightOnDark, letterHeight: own }: S
   const [cos, sin] = [Math.cos, Math.sin].map((part) => Math.abs(part((angle * Math.PI) / 180)));
   const scale = level.width / (picture.width * cos! + picture.height * sin!);
   const letterHeight = Math.max(8, Math.round(own * scale));
-  const raster = flatten(lightenBanners(level, letterHeight), 1.2 * letterHeight);
-  return { raster, scale, letterHeight, sample: sampleOf(raster, letterHeight) };
+  const clean = flatten(lightenBanners(level, letterHeight), 1.2 * letterHeight);
+  return withLines({ ...takeRules(clean, letterHeight), scale, letterHeight, angle });
 }
 
-/** Reads a sample both ways up. The score is the number of letters that were surely read. */
-async function orient(
-  read: ReadText,
-  { sample }: Prepared,
-): Promise<{ isFlipped: boolean; score: number; isSure: boolean }> {
-  if (!sample) return { isFlipped: false, score: 0, isSure: false };
-  const words = wordsOf(await read(sample, 'block'));
-  const score = countSureLetters(words);
-  // Digits read well upside down too.
-  const isSure = score > 20 && confidenceOf(words) > 85;
-  if (isSure) return { isFlipped: false, score, isSure };
-  const flipped = countSureLetters(wordsOf(await read(upsideDown(sample), 'block')));
-  const isFlipped = flipped > 1.2 * score + 2;
-  const best = isFlipped ? flipped : score;
-  return { isFlipped, score: best, isSure: best > 8 };
+function flip(page: Prepared): Prepared {
+  const { width, height } = page.raster;
+  const rules = page.rules.map(({ left, right, top, bottom }) => ({
+    left: width - right,
+    right: width - left,
+    top: height - bottom,
+    bottom: height - top,
+  }));
+  return withLines({ ...page, rules, raster: upsideDown(page.raster), angle: page.angle + 180 });
+}
+
+/** Reads a sample of lines both ways up. The score counts the letters that were surely read. */
+async function orient(read: ReadWords, page: Prepared): Promise<{ page: Prepared; score: number }> {
+  const step = Math.ceil(page.lines.length / (4 * SAMPLE_LINES));
+  const sample = page.lines.filter((_, at) => at % step === 0).slice(0, SAMPLE_LINES);
+  const [upright, flipped]: [ReadWord[], ReadWord[]] = [[], []];
+  for (const line of sample) {
+    const { raster } = cutOut(page.raster, line);
+    upright.push(...(await read(raster)));
+    if (countSureLetters(upright) > 30 && confidenceOf(upright) > 85) break;
+    flipped.push(...(await read(upsideDown(raster))));
+    if (countSureLetters(flipped) > 30 + 3 * countSureLetters(upright)) break;
+  }
+  const [score, other] = [countSureLetters(upright), countSureLetters(flipped)];
+  return other > 1.2 * score + 2 ? { page: flip(page), score: other } : { page, score };
 }
 
 /** Leaves out the lines that are noise, and says whether more than noise was lost. */
-function judge(all: ReadBlock[]): Pick<Reading, 'blocks' | 'doubt'> {
-  const words = wordsOf(all);
-  const isLegible = confidenceOf(words) >= MIN_PAGE_CONFIDENCE && countSureLetters(words) > 0;
-  const blocks = all.map((block) =>
-    block.filter(({ words: own }) =>
-      isLegible
-        ? confidenceOf(own) >= MIN_LINE_CONFIDENCE
-        : confidenceOf(own) >= 85 && countSureLetters(own) > 3,
-    ),
-  );
-  const kept = wordsOf(blocks);
-  const lost = countLetters(words) - countLetters(kept);
-  const isUnreadable = lost > Math.max(12, 0.1 * countLetters(words));
-  const isUnsure = kept.length > 0 && confidenceOf(kept) < SURE + 5;
-  return { blocks, doubt: isUnreadable ? 'unreadable' : isUnsure ? 'unsure' : undefined };
+function judge(all: ReadLine[]): Pick<Reading, 'lines' | 'doubt'> {
+  const long = all.filter(({ words }) => countLetters(words) > 3);
+  const isLegible =
+    confidenceOf(wordsOf(long)) >= MIN_PAGE_CONFIDENCE && countSureLetters(wordsOf(all)) > 0;
+  const lines = all.filter(({ words }) => {
+    const confidence = confidenceOf(words);
+    if (!isLegible) return confidence >= 85 && countSureLetters(words) > 3;
+    const letters = countLetters(words);
+    return confidence >= (letters > 2 ? MIN_LINE_CONFIDENCE : letters > 0 ? 55 : SURE);
+  });
+  const kept = new Set(lines);
+  const lost = countLetters(wordsOf(long.filter((line) => !kept.has(line))));
+  const isUnreadable = lost > Math.max(12, 0.05 * countLetters(wordsOf(long)));
+  const isUnsure = lines.length > 0 && confidenceOf(wordsOf(lines)) < 85;
+  return { lines, doubt: isUnreadable ? 'unreadable' : isUnsure ? 'unsure' : undefined };
 }
 
-export async function readRaster(read: ReadText, picture: Raster): Promise<Reading> {
+export async function readRaster(read: ReadWords, picture: Raster): Promise<Reading> {
   const found = survey(picture);
-  if (!found) return { blocks: [], rules: [], scale: 1, isUpright: true };
-  let { angle } = found;
-  let page = prepare(picture, found);
-  let way = await orient(read, page);
+  if (!found) return { lines: [], rules: [], scale: 1, isUpright: true };
+  let best = await orient(read, prepare(picture, found));
   // The survey can take columns for lines, and a few large letters for their background.
-  for (const other of [{ angle: angle + 90 }, { isLightOnDark: !found.isLightOnDark }]) {
-    if (way.isSure) break;
-    const tried = prepare(picture, { ...found, ...other });
-    const itsWay = await orient(read, tried);
-    if (itsWay.score > 1.5 * way.score + 3)
-      [page, way, angle] = [tried, itsWay, other.angle ?? found.angle];
+  for (const other of [{ angle: found.angle + 90 }, { isLightOnDark: !found.isLightOnDark }]) {
+    if (best.score > 8) break;
+    const tried = await orient(read, prepare(picture, { ...found, ...other }));
+    if (tried.score > 1.5 * best.score + 3) best = tried;
   }
-  const { letterHeight, scale } = page;
-  const upright = way.isFlipped ? upsideDown(page.raster) : page.raster;
-  const { raster, rules } = takeRules(pad(upright, letterHeight), letterHeight);
-  const blocks = await read(raster, 'page');
-  if (countSureLetters(wordsOf(blocks)) > 0.15 * countLetters(wordsOf(blocks))) {
-    await rereadDoubtful(read, raster, blocks);
+  const { raster, rules, scale, angle, lines } = best.page;
+  const all: ReadLine[] = [];
+  // Where the sample was illegible, as in a photograph, less effort goes into the rest.
+  for (const line of lines.slice(0, best.score > 0 ? MAX_LINES : 60)) {
+    all.push(await readLine(read, raster, line, best.score > 0 ? undefined : 1));
   }
-  blocks.push(...(await readSkipped(read, raster, blocks, letterHeight)));
-  return { ...judge(blocks), rules, scale, isUpright: !way.isFlipped && Math.abs(angle) < 10 };
+  const { lines: kept, doubt } = judge(all);
+  const isCut = kept.length > 0 && all.length < lines.length;
+  return { lines: kept, doubt: isCut ? 'unreadable' : doubt, rules, scale, isUpright: Math.abs(angle) < 10 };
 }

@@ -2,17 +2,19 @@
 import { heightsOf, type Word } from '../pdf/drawing/drawing.js';
 import { RIGHT_TO_LEFT } from '../pdf/drawing/fonts.js';
 import { joinRules } from '../pdf/drawing/rules.js';
-import { type Box, boxAround, heightOf, median, splitWhere, widthOf } from '../pdf/geometry.js';
+import { type Box, median, splitWhere } from '../pdf/geometry.js';
 import { inLogicalOrder } from '../pdf/layout/bidi.js';
-import { isProse } from '../pdf/layout/columns.js';
-import { isSameRow, type Line, phraseOf, toLine, toRows } from '../pdf/layout/lines.js';
+import { isSameRow, type Line, phraseOf, toLine } from '../pdf/layout/lines.js';
 import { emptyPage, type Page } from '../pdf/read-page.js';
 import { findTables } from '../pdf/tables/find-tables.js';
 import type { Reading } from './read-raster.js';
-import type { ReadLine } from './tesseract.js';
+import type { ReadLine } from './read-line.js';
+import { inScanOrder } from './reading-order.js';
 
 /** The size in points that the rules of layout are made for. */
 const USUAL_SIZE = 10;
+/** Of a capital, in font sizes. */
+const CAP_HEIGHT = 0.7;
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー、。，]{2}$/u;
 /** What remains of a rule or a speck. A real bar would also read as the edge of a cell. */
 const NOISE = /^[|¦_~‘’'`"“”.,]+$/;
@@ -24,17 +26,9 @@ const scaled = ({ left, right, top, bottom }: Box, by: number): Box => ({
   bottom: bottom * by,
 });
 
-const textOf = ({ words }: ReadLine): string => words.map(({ text }) => text).join(' ');
-
-/** A line that runs up or down the page. */
-function isTurned(line: ReadLine): boolean {
-  const box = boxAround(line.words);
-  return textOf(line).length > 3 && heightOf(box) > 1.5 * widthOf(box);
-}
-
 /** Measured sizes vary from line to line, so only one that clearly differs is not the body's. */
-function sizeOf({ height, words }: ReadLine, body: number): number {
-  const ratio = Math.min(height, 1.3 * median(words.map(heightOf))!) / body;
+function sizeOf({ letterHeight }: ReadLine, body: number): number {
+  const ratio = letterHeight / CAP_HEIGHT / body;
   return ratio < 1.25 ? 1 : ratio < 1.6 ? 1.35 : 1.7;
 }
 
@@ -49,12 +43,13 @@ function asShown(text: string): string {
 /** `space` is the widest gap that is only a space. Such gaps get the width that they have in type. */
 function toWords(line: ReadLine, size: number, unit: number, space: number): Word[] {
   const read = line.words.filter(({ text }) => !NOISE.test(text)).sort((a, b) => a.left - b.left);
-  const baseline = median(read.map((word) => word.baseline))! * unit;
+  const baseline = line.baseline * unit;
   const words = splitWhere(
     read,
     (a, b) => !UNSPACED.test(a.text.at(-1)! + b.text[0]) || (b.left - a.right) * unit > size,
   ).map((parts): Word => ({
-    ...scaled(boxAround(parts), unit),
+    left: Math.max(line.left, parts[0]!.left) * unit,
+      right: Math.min(line.right, parts.at(-1)!.right) * unit,
     ...heightsOf(baseline, size),
     text: asShown(parts.map(({ text }) => text).join('')),
     baseline,
@@ -80,43 +75,6 @@ function widestSpace(lines: ReadLine[], body: number): number {
   return Math.max(0.7, 1.5 * (median(gaps.filter((gap) => gap > 0 && gap < 1.1)) ?? 0));
 }
 
-/**
- * Tesseract's blocks follow columns of prose, but also cut tables and forms into strips. So blocks
- * that are not prose are read row by row with those beside them.
- */
-function inOrder(blocks: Word[][][]): Word[] {
-  const boxOf = (block: Word[][]): Box => boxAround(block.flat());
-  const isBeside = (a: Box, b: Box): boolean => a.top < b.bottom && b.top < a.bottom;
-  const columns = blocks.filter((block) => isProse(block.map(phraseOf))).map(boxOf);
-  // Which columns of prose a block stands left or right of.
-  const sideOf = (box: Box): string =>
-    columns
-      .map((column) => {
-        const isDivided = columns.some((other) => other !== column && isBeside(other, column));
-        if (!isDivided && !isBeside(column, box)) return 0;
-        return box.left > column.right ? 1 : box.right < column.left ? -1 : 0;
-      })
-      .join();
-  const groups: { box: Box; side: string; lines: Word[][] }[] = [];
-  for (const lines of blocks) {
-    const box = boxOf(lines);
-    const side = sideOf(box);
-    const [first, ...others] = groups.filter(
-      (group) => group.side === side && isBeside(group.box, box),
-    );
-    if (!first) {
-      const below = groups.findIndex((group) => group.side === side && group.box.top > box.top);
-      groups.splice(below < 0 ? groups.length : below, 0, { box, side, lines });
-      continue;
-    }
-    first.lines = [...first.lines, ...others.flatMap((other) => other.lines), ...lines];
-    first.box = boxOf(first.lines);
-    for (const other of others) groups.splice(groups.indexOf(other), 1);
-  }
-  const words = groups.flatMap(({ lines }) => toRows(lines.flat()).flat());
-  return words.map((word, order) => ({ ...word, order }));
-}
-
 /** Puts the lines that the PDF holds as text among those that were read, by their height. */
 function withOwnLines(lines: Line[], own: Line[]): Line[] {
   const simple = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -139,24 +97,23 @@ export interface TextLayer {
 }
 
 export function toPage(number: number, reading: Reading, layer?: TextLayer): Page {
-  const read = reading.blocks.flat();
-  const body = median(read.flatMap((line) => line.words.map(() => line.height)))!;
+  const read = reading.lines;
+  const body = median(read.flatMap((line) => line.words.map(() => line.letterHeight)))! / CAP_HEIGHT;
   // Pages of one document should share their unit, so that a table's columns go on where they were.
   const point = 1 / (reading.scale * (layer?.pixelsPerPoint ?? 4));
   const zoom = 2 ** Math.round(Math.log2(USUAL_SIZE / (body * point)));
   const unit = point * zoom;
   const bodySize = Math.round(10 * body * unit) / 10;
   const space = widestSpace(read, body);
-  const blocks = reading.blocks
-    .map((block) =>
-      block
-        .filter((line) => !isTurned(line))
-        .map((line) => toWords(line, bodySize * sizeOf(line, body), unit, space))
-        .filter((words) => words.length > 0),
-    )
-    .filter((block) => block.length > 0);
+  const phrases = read
+    .map((line) => toWords(line, bodySize * sizeOf(line, body), unit, space))
+    .filter((words) => words.length > 0)
+    .map(phraseOf);
+  const words = inScanOrder(phrases)
+    .flatMap((phrase) => phrase.words)
+    .map((word, order) => ({ ...word, order }));
   const rules = joinRules(reading.rules.map((rule) => scaled(rule, unit)));
-  const { tables, lines, panels } = findTables(inOrder(blocks), rules, []);
+  const { tables, lines, panels } = findTables(words, rules, []);
 
   const own = layer?.page ?? emptyPage(number);
   const isInPlace = (line: Line): boolean => reading.isUpright && line.angle === 0;
@@ -173,7 +130,6 @@ export function toPage(number: number, reading: Reading, layer?: TextLayer): Pag
     tables: [...tables, ...own.tables],
     panels,
     notes: [
-      ...read.filter(isTurned).map(textOf),
       ...own.lines.filter((line) => !isInPlace(line)).map((line) => line.text),
       ...own.notes,
     ],

@@ -36,14 +36,14 @@ const startOf = (line: Line): number => Math.floor(line.left) - 1;
 const crosses = (box: Box, gutter: number): boolean => box.left < gutter && box.right > gutter;
 
 /** The stretches of the page between the lines that cross a gutter, and each of those lines. */
-function bandsOf<T extends Line>(lines: T[], gutter: number): T[][] {
+export function bandsOf<T extends Line>(lines: T[], gutter: number): T[][] {
   const fromTop = lines.toSorted((a, b) =>
     isSameRow(a, b) ? a.left - b.left : a.baseline - b.baseline,
   );
   return splitWhere(fromTop, (above, line) => crosses(above, gutter) || crosses(line, gutter));
 }
 
-function sidesOf<T extends Line>(band: T[], gutter: number): [T[], T[]] {
+export function sidesOf<T extends Line>(band: T[], gutter: number): [T[], T[]] {
   return [band.filter((line) => line.left < gutter), band.filter((line) => line.left >= gutter)];
 }
 
