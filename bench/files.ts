@@ -1,92 +1,31 @@
-// Uploads a folder of sample files over REST and compares the results with its expected.json.
-// Usage: tsx bench/files.ts FOLDER
-import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+// Uploads folders of sample files over REST, and checks each by its expected.json or cases.json.
+// Usage: tsx bench/files.ts FOLDER…
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { rowsOf } from '../test/support/sql.js';
 import { Stowage } from '../test/support/stowage.js';
+import { caseChecks } from './files/cases.js';
+import { expectedChecks } from './files/expected.js';
 
-const CAUSES = { 'password-protected': /password/, 'no-text-layer': /text layer/ };
-const collapsed = (text) => text.replace(/\s+/g, ' ');
-
-function strings(value) {
-  return typeof value === 'object' && value !== null
-    ? Object.values(value).flatMap(strings)
-    : [String(value)];
+function checksOf(folder: string) {
+  const read = (name: string) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
+  return existsSync(join(folder, 'cases.json'))
+    ? caseChecks(folder, read('cases.json'))
+    : expectedChecks(folder, read('expected.json'));
 }
 
-/** Every chunk's text, and every value of a structured one, in document order. */
-async function textsOf(container, file) {
-  const texts = [];
-  for (let entryId = file.entryId, last = -1; ;) {
-    const { siblings } = await container.tool('navigate', { entryId, mode: 'siblings', range: 50 });
-    const later = siblings.filter((chunk) => chunk.properties.chunkIndex > last);
-    if (later.length === 0) return texts;
-    for (const { content, contentType } of later) {
-      const isWhole = contentType === 'application/json';
-      texts.push(...(isWhole ? strings(JSON.parse(content)) : [content]));
-    }
-    [entryId, last] = [later.at(-1).id, later.at(-1).properties.chunkIndex];
-  }
-}
-
-async function checkTables(container, { rows, sum }) {
-  const objects = (await rowsOf(container, 'select distinct object from fields')).flat();
-  assert.equal(objects.length, Object.keys(rows).length, `objects: ${objects.join()}`);
-  const tableOf = (sheet) =>
-    objects.length === 1
-      ? objects[0]
-      : objects.find((name) => name.endsWith(sheet.replace(/\W+/g, '_')));
-  for (const [sheet, count] of Object.entries(rows)) {
-    assert.deepEqual(await rowsOf(container, `select count(*) from "${tableOf(sheet)}"`), [
-      [count],
-    ]);
-  }
-  if (!sum) return;
-  const sql = `select round(sum("${sum.column}"), 4) from "${tableOf(sum.sheet)}"`;
-  assert.deepEqual(await rowsOf(container, sql), [[sum.total]]);
-}
-
-async function check(container, file, expected) {
-  if (expected.outcome) {
-    const isImage = file.mimeType.startsWith('image/');
-    assert.equal(file.processingStatus, isImage ? 'skipped' : 'failed');
-    if (!isImage) assert.match(file.error, CAUSES[expected.outcome]);
-    return;
-  }
-  assert.equal(file.processingStatus, 'complete', file.error);
-  if (expected.rows) await checkTables(container, expected);
-  const texts = await textsOf(container, file);
-  if (expected.cell)
-    assert.ok(
-      texts.some((text) => text.includes(expected.cell)),
-      `no ${expected.cell}`,
-    );
-  const whole = collapsed(texts.join(' '));
-  for (const phrase of expected.phrases ?? [])
-    assert.ok(whole.includes(collapsed(phrase)), `no "${phrase}"`);
-}
-
-const folder = process.argv[2];
-if (!folder) throw new Error('Name the folder that holds the files and expected.json');
-const expectations = Object.entries(
-  JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8')),
-);
+const checks = process.argv.slice(2).flatMap(checksOf);
+if (checks.length === 0) throw new Error('Name a folder that holds expected.json or cases.json');
 const stowage = await Stowage.start();
 let passed = 0;
-for (const [name, expected] of expectations) {
+for (const { name, run } of checks) {
   try {
     const container = await stowage.container({ enable: ['wire_query'] });
-    await check(
-      container,
-      await container.ingest(name, readFileSync(join(folder, name))),
-      expected,
-    );
+    await run(container);
     passed++;
   } catch (error) {
-    console.log(`${name}: ${error.message}`);
+    console.log(`${name}: ${error.errors?.join() ?? error.message}`);
   }
 }
 await stowage.dispose();
-console.log(`${passed} of ${expectations.length} files give the expected result`);
-process.exitCode = passed === expectations.length ? 0 : 1;
+console.log(`${passed} of ${checks.length} files give the expected result`);
+process.exitCode = passed === checks.length ? 0 : 1;

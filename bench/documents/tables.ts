@@ -1,12 +1,10 @@
 // Tables in PDFs. The folder holds NAME.pdf and NAME-str.xml, as the ICDAR 2013 competition has them.
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { getDocumentProxy } from 'unpdf';
 import { extract } from '../../test/extraction/support.js';
 import { timed } from '../measure.js';
-import { install } from '../peers/install.js';
+import { runPeer } from './run-peer.js';
 import { markdownTables, scoreTables, trueTables } from './table-score.js';
 
 /** Joins the chunks of a table again, without the header that each of them repeats. */
@@ -33,18 +31,7 @@ async function readWithStowage(paths: string[]) {
   return results;
 }
 
-async function readWithPymupdf(paths: string[]) {
-  const script = fileURLToPath(new URL('to_markdown.py', import.meta.url));
-  const output = execFileSync(join(install('pymupdf4llm'), 'bin', 'python'), [script, ...paths], {
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  return output
-    .split('\n')
-    .filter((line) => line.startsWith('{'))
-    .map((line) => JSON.parse(line));
-}
+const readWithPymupdf = (paths: string[]) => runPeer('pymupdf4llm', 'to_markdown.py', paths);
 
 export async function measureTables(folder: string, { hasPeers, isVerbose }) {
   const names = readdirSync(folder)

@@ -8,6 +8,7 @@ export const REQUIREMENTS = {
   hindsight: ['hindsight-api==1.1.0'],
   mem0: ['mem0ai==2.2.1', 'fastembed', 'sentence-transformers'],
   pymupdf4llm: ['pymupdf4llm==2.2'],
+  rapidocr: ['rapidocr==3.10.0', 'onnxruntime'],
   txtai: ['txtai==9.15.0'],
 };
 

@@ -107,7 +107,7 @@ describe('the text of a PDF', () => {
     assert.equal(result.text, 'Pay \ufffd now\nShown\nReceived on 4 June');
     assert.match(
       result.warnings.join('\n'),
-      /^Not read: 1 picture\.\nHardly any text on page 3:.*\nSome glyphs on page 1 .*\n.*hidden layers on page 2\.$/,
+      /^Not read: 1 picture\.\nHardly any text on page 3:.*\nSome glyphs on page 1 .*\n.*hidden layers on page 2\.\nOCR is switched off\.$/,
     );
   });
 

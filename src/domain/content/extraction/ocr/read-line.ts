@@ -1,6 +1,6 @@
-import type { Box } from '../pdf/geometry.js';
+import { type Box, splitWhere } from '../pdf/geometry.js';
 import { confidenceOf, countLetters } from './confidence.js';
-import { type Raster, resample, smooth } from './image/raster.js';
+import { darken, type Raster, resample, smooth } from './image/raster.js';
 import { cutOut, type TextLine } from './image/text-lines.js';
 import type { ReadWord, ReadWords } from './tesseract.js';
 
@@ -8,21 +8,30 @@ export interface ReadLine extends Box, Pick<TextLine, 'baseline' | 'letterHeight
   words: ReadWord[];
 }
 
-interface Look {
-  blur: number;
-  widening: number;
-  isRaw?: boolean;
-}
-
 const CERTAIN = 88;
-/** Later looks mend faults of print: letters of dots or with gaps, and narrow letters. */
-export const LOOKS: Look[] = [
-  { blur: 0, widening: 1 },
-  { blur: 1, widening: 1, isRaw: true },
-  { blur: 2, widening: 1.35 },
+/** Blurring and darkening closes the gaps in faint or dotted print. Widening helps narrow letters. */
+const LOOKS = [
+  { blur: 1, gamma: 2, widening: 1 },
+  { blur: 0, gamma: 1, widening: 1 },
+  { blur: 1, gamma: 2, widening: 1.35, isRaw: true },
+  { blur: 2, gamma: 1.5, widening: 1.7 },
 ];
 
-/** Reads a line in up to `looks` ways until it is certain, and keeps the surest reading. */
+const textOf = (words: ReadWord[]): string => words.map(({ text }) => text).join(' ');
+
+/** A till prints its decimal point so wide that `12.50` reads as `12. 50`. */
+function joinCents(words: ReadWord[]): ReadWord[] {
+  const isCents = (before: ReadWord, word: ReadWord): boolean =>
+    /\d(?:\. | \.)\d\d$/.test(textOf([before, word])) &&
+    countLetters(words.slice(words.indexOf(word) + 1)) < 3;
+  return splitWhere(words, (before, word) => !isCents(before, word)).map((parts) => ({
+    ...parts[0]!,
+    right: parts.at(-1)!.right,
+    text: parts.map(({ text }) => text).join(''),
+  }));
+}
+
+/** Reads a line in up to `looks` ways, until one is certain or two agree, and keeps the surest. */
 export async function readLine(
   read: ReadWords,
   page: Raster,
@@ -31,16 +40,19 @@ export async function readLine(
 ): Promise<ReadLine> {
   const { raster, left } = cutOut(page, line);
   let best: ReadWord[] = [];
-  for (const { blur, widening, isRaw } of LOOKS.slice(0, looks)) {
-    const words = await read(resample(smooth(raster, blur), widening, 0, 1 / widening), isRaw);
-    if (countLetters(words) >= 0.7 * countLetters(best) && confidenceOf(words) > confidenceOf(best)) {
+  for (const { blur, gamma, widening, isRaw } of LOOKS.slice(0, looks)) {
+    const shown = resample(darken(smooth(raster, blur), gamma), widening, 0, 1 / widening);
+    const words = await read(shown, isRaw);
+    const isAgreed = textOf(words) === textOf(best) && confidenceOf(best) > 60;
+    const isWhole = countLetters(words) >= 0.7 * countLetters(best);
+    if (isWhole && confidenceOf(words) > confidenceOf(best)) {
       best = words.map((word) => ({
         ...word,
         left: left + word.left / widening,
         right: left + word.right / widening,
       }));
     }
-    if (best.length > 0 && best.every((word) => word.confidence >= CERTAIN)) break;
+    if (isAgreed || (best.length > 0 && best.every((word) => word.confidence >= CERTAIN))) break;
   }
-  return { ...line, words: best };
+  return { ...line, words: joinCents(best) };
 }

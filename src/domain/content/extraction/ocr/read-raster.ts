@@ -24,7 +24,7 @@ export interface Reading {
 const LETTER_HEIGHT = 26;
 const MAX_ENLARGEMENT = 5;
 /** A line with less confidence is noise, or in a script that is not loaded. */
-const MIN_LINE_CONFIDENCE = 30;
+const MIN_LINE_CONFIDENCE = 40;
 const MIN_PAGE_CONFIDENCE = 55;
 const SAMPLE_LINES = 6;
 /** Far more than the cells of a dense table. */
@@ -92,7 +92,10 @@ function judge(all: ReadLine[]): Pick<Reading, 'lines' | 'doubt'> {
   const kept = new Set(lines);
   const lost = countLetters(wordsOf(long.filter((line) => !kept.has(line))));
   const isUnreadable = lost > Math.max(12, 0.05 * countLetters(wordsOf(long)));
-  const isUnsure = lines.length > 0 && confidenceOf(wordsOf(lines)) < 85;
+  const hasUnsureNumber = wordsOf(all).some(
+    ({ text, confidence }) => /\d.?\d/.test(text) && confidence < MIN_PAGE_CONFIDENCE,
+  );
+  const isUnsure = lines.length > 0 && (hasUnsureNumber || confidenceOf(wordsOf(lines)) < 85);
   return { lines, doubt: isUnreadable ? 'unreadable' : isUnsure ? 'unsure' : undefined };
 }
 
@@ -114,5 +117,11 @@ export async function readRaster(read: ReadWords, picture: Raster): Promise<Read
   }
   const { lines: kept, doubt } = judge(all);
   const isCut = kept.length > 0 && all.length < lines.length;
-  return { lines: kept, doubt: isCut ? 'unreadable' : doubt, rules, scale, isUpright: Math.abs(angle) < 10 };
+  return {
+    lines: kept,
+    doubt: isCut ? 'unreadable' : doubt,
+    rules,
+    scale,
+    isUpright: Math.abs(angle) < 10,
+  };
 }

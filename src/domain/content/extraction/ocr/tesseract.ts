@@ -45,7 +45,12 @@ export async function openTesseract(config: TesseractConfig): Promise<ReadWords>
     return (blocks ?? [])
       .flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines))
       .flatMap(({ words }) => words)
-      .map(({ text, confidence, bbox }) => ({ text: text.trim(), confidence, left: bbox.x0, right: bbox.x1 }))
+      .map(({ text, confidence, bbox }) => ({
+        text: text.trim(),
+        confidence,
+        left: bbox.x0,
+        right: bbox.x1,
+      }))
       .filter(({ text }) => text !== '');
   };
 }

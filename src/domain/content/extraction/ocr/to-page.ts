@@ -27,7 +27,9 @@ const scaled = ({ left, right, top, bottom }: Box, by: number): Box => ({
 });
 
 /** Measured sizes vary from line to line, so only one that clearly differs is not the body's. */
-function sizeOf({ letterHeight }: ReadLine, body: number): number {
+function sizeOf({ letterHeight, words }: ReadLine, body: number): number {
+  // A total in large type is no heading.
+  if (words.some(({ text }) => /\d[.,]\d\d$/.test(text))) return 1;
   const ratio = letterHeight / CAP_HEIGHT / body;
   return ratio < 1.25 ? 1 : ratio < 1.6 ? 1.35 : 1.7;
 }
@@ -49,7 +51,7 @@ function toWords(line: ReadLine, size: number, unit: number, space: number): Wor
     (a, b) => !UNSPACED.test(a.text.at(-1)! + b.text[0]) || (b.left - a.right) * unit > size,
   ).map((parts): Word => ({
     left: Math.max(line.left, parts[0]!.left) * unit,
-      right: Math.min(line.right, parts.at(-1)!.right) * unit,
+    right: Math.min(line.right, parts.at(-1)!.right) * unit,
     ...heightsOf(baseline, size),
     text: asShown(parts.map(({ text }) => text).join('')),
     baseline,
@@ -98,7 +100,8 @@ export interface TextLayer {
 
 export function toPage(number: number, reading: Reading, layer?: TextLayer): Page {
   const read = reading.lines;
-  const body = median(read.flatMap((line) => line.words.map(() => line.letterHeight)))! / CAP_HEIGHT;
+  const body =
+    median(read.flatMap((line) => line.words.map(() => line.letterHeight)))! / CAP_HEIGHT;
   // Pages of one document should share their unit, so that a table's columns go on where they were.
   const point = 1 / (reading.scale * (layer?.pixelsPerPoint ?? 4));
   const zoom = 2 ** Math.round(Math.log2(USUAL_SIZE / (body * point)));
@@ -129,10 +132,7 @@ export function toPage(number: number, reading: Reading, layer?: TextLayer): Pag
     lines: withOwnLines(lines.map(toLine), placed),
     tables: [...tables, ...own.tables],
     panels,
-    notes: [
-      ...own.lines.filter((line) => !isInPlace(line)).map((line) => line.text),
-      ...own.notes,
-    ],
+    notes: [...own.lines.filter((line) => !isInPlace(line)).map((line) => line.text), ...own.notes],
     pictures: 0,
     lacksText: undefined,
     ocr: { bodySize, doubt: reading.doubt },

@@ -15,7 +15,7 @@ function describeFindings({
   return [
     !isEmpty && 'Recognized by OCR, which can misread: ….',
     isEmpty && !doubt && 'OCR found no text in the picture on ….',
-    doubt === 'unsure' && 'OCR is unsure of much of the text on …. Check it against the original.',
+    doubt === 'unsure' && 'OCR is unsure of words or numbers on …. Check it against the original.',
     doubt === 'unreadable' &&
       `Not read: what may be text on …. It may be blurred, handwritten or in another script. ${SET_LANGUAGES}`,
     doubt === 'cut' && 'The answer of the OCR endpoint was cut short on ….',

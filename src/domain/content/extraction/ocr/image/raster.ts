@@ -99,6 +99,12 @@ export function pad({ width, height, data }: Raster, margin: number): Raster {
   return { ...padded, data: result };
 }
 
+/** A gamma above 1 darkens the greys, and leaves black and white. */
+export function darken(raster: Raster, gamma: number): Raster {
+  const tones = Uint8Array.from({ length: 256 }, (_, value) => WHITE * (value / WHITE) ** gamma);
+  return mapPixels(raster, (value) => tones[value]!);
+}
+
 /** Blurs a picture that has a margin, by about a pixel for each pass. */
 export function smooth(raster: Raster, passes: number): Raster {
   const along = (from: Raster, step: number): Raster =>

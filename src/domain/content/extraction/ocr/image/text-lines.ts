@@ -1,6 +1,15 @@
 // Finds the lines of text in a level picture. A line ends at a wide gap, so that each column and
 // each cell has its own. Tesseract's own search skips lone digits, and mixes the lines of cells.
-import { type Box, boxAround, byHeight, heightOf, median, middleOf, overlapOf, widthOf } from '../../pdf/geometry.js';
+import {
+  type Box,
+  boxAround,
+  byHeight,
+  heightOf,
+  median,
+  middleOf,
+  overlapOf,
+  widthOf,
+} from '../../pdf/geometry.js';
 import { findBlobs } from './blobs.js';
 import { crop, erase, pad, type Raster } from './raster.js';
 
@@ -31,7 +40,10 @@ function toChains(blobs: Box[], usual: number): Box[][] {
     for (const line of open) {
       const shared = sharedHeight(line.end, blob);
       if (shared <= 0) continue;
-      const [low, high] = [heightOf(line.end), heightOf(blob)].sort((a, b) => a - b) as [number, number];
+      const [low, high] = [heightOf(line.end), heightOf(blob)].sort((a, b) => a - b) as [
+        number,
+        number,
+      ];
       if (shared < 0.55 * low || high > 2.6 * low || blob.left > line.reach) continue;
       if (shared / high > most) [best, most] = [line, shared / high];
     }
@@ -42,7 +54,10 @@ function toChains(blobs: Box[], usual: number): Box[][] {
     }
     best.chain.push(blob);
     best.end = boxAround(best.chain.slice(-3));
-    best.reach = Math.max(best.reach, best.end.right + MAX_GAP * Math.max(usual, 0.75 * heightOf(best.end)));
+    best.reach = Math.max(
+      best.reach,
+      best.end.right + MAX_GAP * Math.max(usual, 0.75 * heightOf(best.end)),
+    );
   }
   return chains;
 }
@@ -54,7 +69,10 @@ function divideAmongLines(tall: Box[], letters: Box[], usual: number): Box[] {
     const beside = lettersBetween(blob.top, blob.bottom).filter(
       (letter) => overlapOf(letter, blob) > -1.5 * usual,
     );
-    const rows = toChains(beside.map((letter) => ({ ...letter, left: 0, right: 1 })), usual).map(boxAround);
+    const rows = toChains(
+      beside.map((letter) => ({ ...letter, left: 0, right: 1 })),
+      usual,
+    ).map(boxAround);
     if (rows.length < 2 || beside.length < 3) return [blob];
     return rows.map(({ top, bottom }) => ({ left: blob.left, right: blob.right, top, bottom }));
   });
@@ -67,10 +85,12 @@ function withMarks(chains: Box[][], marks: Box[]): { box: Box; letters: Box[] }[
   for (const letters of chains) {
     const core = boxAround(letters);
     const height = median(letters.map(heightOf))!;
-    const near = marksBetween(core.top - 0.3 * height, core.bottom + 0.15 * height).filter((mark) =>
-      middleOf(mark) < core.top || middleOf(mark) > core.bottom
-        ? overlapOf(mark, core) > -0.6 * height && widthOf(mark) < (mark.top < core.top ? 1.2 : 0.5) * height
-        : overlapOf(mark, core) > -1.1 * height && widthOf(mark) < 2 * height,
+    const near = marksBetween(core.top - 0.3 * height, core.bottom + 0.15 * height).filter(
+      (mark) =>
+        middleOf(mark) < core.top || middleOf(mark) > core.bottom
+          ? overlapOf(mark, core) > -0.6 * height &&
+            widthOf(mark) < (mark.top < core.top ? 1.2 : 0.5) * height
+          : overlapOf(mark, core) > -1.1 * height && widthOf(mark) < 2 * height,
     );
     const box = boxAround([core, ...near]);
     const before = lines.findLast(
@@ -79,18 +99,27 @@ function withMarks(chains: Box[][], marks: Box[]): { box: Box; letters: Box[] }[
         overlapOf(line.box, box) > -0.8 * height,
     );
     if (!before) lines.push({ box, letters });
-    else Object.assign(before, { box: boxAround([before.box, box]), letters: [...before.letters, ...letters] });
+    else
+      Object.assign(before, {
+        box: boxAround([before.box, box]),
+        letters: [...before.letters, ...letters],
+      });
   }
   return lines;
 }
 
 /** `usual` is the height of most letters. The lines with the most letters come first. */
 export function findTextLines(raster: Raster, usual: number): TextLine[] {
-  const blobs = findBlobs(raster).filter((blob) => blob.pixels > 2).slice(0, MAX_BLOBS);
+  const blobs = findBlobs(raster)
+    .filter((blob) => blob.pixels > 2)
+    .slice(0, MAX_BLOBS);
   const ofHeight = (low: number, high: number): Box[] =>
     blobs.filter((blob) => heightOf(blob) >= low * usual && heightOf(blob) < high * usual);
   const letters = ofHeight(0.42, 1.7);
-  const chains = toChains([...letters, ...divideAmongLines(ofHeight(1.7, 12), letters, usual)], usual);
+  const chains = toChains(
+    [...letters, ...divideAmongLines(ofHeight(1.7, 12), letters, usual)],
+    usual,
+  );
   const blobsBetween = byHeight(blobs);
   const lines = withMarks(chains, ofHeight(0, 0.42)).map(({ box, letters: own }): TextLine => {
     const heights = own.map(heightOf).sort((a, b) => a - b);
