@@ -12,7 +12,7 @@ const LAYERS = {
   'src/api/oauth': 'agents mcp provider',
   'src/tools': 'agents custom-tools management container gate presenters operations',
   'src/domain/teams':
-    'management lifecycle oauth membership credentials agents custom-tools manifest usage access organizations accounts',
+    'management lifecycle oauth membership credentials agents custom-tools manifest webhooks usage access organizations accounts',
   'src/domain/teams/agents': 'connect updates callbacks registry installs',
   'src/domain/content': 'ingestion connectors writes analysis search files sql objects extraction',
   'src/domain/content/search': 'records fields retrieval ranking indexing text',

@@ -11,6 +11,7 @@ import { getSearchState } from '../domain/content/search/indexing/search-state.j
 import { listContainers } from '../domain/core/containers/containers.js';
 import { deleteExpiredIdempotencyKeys } from '../domain/core/containers/idempotency.js';
 import type { Store } from '../domain/core/containers/store.js';
+import { deleteExpiredEvents } from '../domain/core/events/event-retention.js';
 import { deleteOldEvents } from '../domain/core/feed/feed.js';
 import { deleteOldJobs } from '../domain/core/jobs/job-lookup.js';
 import { deleteUnusedAgentCredentials } from '../domain/teams/agents/registry/cleanup.js';
@@ -19,6 +20,7 @@ import { deleteExpiredArchives } from '../domain/teams/lifecycle/archives.js';
 import { retryUnstoppableJobs } from '../domain/teams/lifecycle/job-control.js';
 import { deleteOrphanedBytes } from '../domain/teams/lifecycle/orphaned-bytes.js';
 import { expireCredits } from '../domain/teams/organizations/credits.js';
+import { deleteOldDeliveries } from '../domain/teams/webhooks/deliveries.js';
 import type { ChoreActivities, ChoreResult } from '../workflows/steps/activity-types.js';
 import { runActivity, type Attempt } from './run-activity.js';
 
@@ -74,7 +76,13 @@ export function createChoreActivities(dependencies: ChoreDependencies): ChoreAct
         return deleted.length;
       }),
     deleteOldJobs: () => chore(() => deleteOldJobs(store)),
-    deleteOldEvents: () => forEachContainer((id) => deleteOldEvents(store, id)),
+    deleteOldEvents: () =>
+      forEachContainer(
+        async (id) =>
+          (await deleteOldEvents(store, id)) +
+          (await deleteExpiredEvents(store, id)) +
+          (await deleteOldDeliveries(store, id)),
+      ),
     deleteOrphanedBytes: () =>
       chore(async ({ signal }) => {
         const count = await deleteOrphanedBytes({ store, bytes, log }, signal);

@@ -19,7 +19,7 @@ const ACTIVITY_FAILURES = {
   INTERRUPTED: ['outage', 'The worker stopped, or the activity was cancelled'],
   BUSY: ['outage', 'This worker is already sending as many webhooks as it may'],
   NOT_ALLOWED: ['permanent', "The job's state in the database does not allow this activity"],
-  WEBHOOK_FAILED: ['permanent', "The agent's server did not accept the event"],
+  WEBHOOK_FAILED: ['permanent', 'The receiver did not accept the event'],
   WEBHOOK_NOT_APPROVED: ['permanent', "The container's admin has not approved this webhook"],
 } as const satisfies Record<string, [FailureClass, string]>;
 

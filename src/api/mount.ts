@@ -20,8 +20,12 @@ import { requestOf, type RequestDependencies } from './operation-request.js';
 
 /** Serves an endpoint that needs HTTP itself, such as MCP's transport or OAuth's cookies. */
 export interface HttpHandler<Served extends Endpoint, Who = unknown> extends Guards<Who> {
-  /** Resolves to the output. For MCP, it sets the body itself. */
-  respond(context: RouterContext, who: Who, request: OperationRequest): Promise<ResultOf<Served>>;
+  /** Resolves to the output. For MCP and streams, it sends the body itself. */
+  respond(
+    context: RouterContext,
+    who: Who,
+    request: OperationRequest,
+  ): Promise<Served extends { answers: 'events' } ? void : ResultOf<Served>>;
 }
 
 /** What serves each endpoint, under the same name. */
@@ -61,7 +65,7 @@ function sendDownload(context: Context, { name, mimeType, size, content }: Downl
 
 function sendResult(context: Context, route: Route, data: unknown): void {
   const { answers, status = 200, handler } = route;
-  if (answers === 'mcp') return;
+  if (answers === 'mcp' || answers === 'events') return;
   if (answers === 'bytes') return sendDownload(context, data as Download);
   const cacheSeconds = 'cacheSeconds' in handler && handler.cacheSeconds;
   context.set('Cache-Control', cacheSeconds ? `public, max-age=${cacheSeconds}` : 'no-store');

@@ -15,6 +15,7 @@ import {
 } from '../tools/management/operations.js';
 import { anyone } from '../tools/operations/access-rules.js';
 import { operation } from '../tools/operations/operation.js';
+import { eventStreamHandlers, type EventStreamDependencies } from './event-stream.js';
 import { mcpHandlers, type McpDependencies } from './mcp/handlers.js';
 import type { Handlers, Route } from './mount.js';
 import { agentConsentHandlers } from './oauth/agents/consent.js';
@@ -22,6 +23,7 @@ import { mcpConsentHandlers } from './oauth/mcp/consent.js';
 import type { OAuthProviders } from './oauth/providers.js';
 
 type RouteDependencies = ContainerCallDependencies &
+  EventStreamDependencies &
   McpDependencies &
   ManagementDependencies &
   AgentDependencies & { oauthProviders: OAuthProviders };
@@ -48,6 +50,7 @@ export function createRoutes(dependencies: RouteDependencies): Route[] {
 
   const handlers: Handlers<Endpoints> = {
     ...containerCallOperations(dependencies),
+    ...eventStreamHandlers(dependencies),
     ...mcpHandlers(dependencies),
     ...managementOperations(dependencies),
     ...customToolOperations(dependencies),

@@ -55,6 +55,7 @@ export function serveApi(
     scratchFolder,
     limits,
     observer,
+    draining: http.draining,
     publicUrl: address.publicUrl,
     outbound: dependencies.callbacks.outbound,
     callbackKey: dependencies.callbacks.callbackKey,

@@ -20,6 +20,7 @@ import {
   withOutput,
   withTableOptions,
 } from './command-options.js';
+import { addEventCommands } from './event-commands.js';
 import { addLifecycleCommands, addScopeCommands } from './lifecycle-commands.js';
 import { addOperatorCommands } from './operator-commands.js';
 import { addTeamCommands } from './team-commands.js';
@@ -229,6 +230,7 @@ export function createProgram(): Command {
   addContentCommands(program);
   addScopeCommands(program.command('scope').description("list and erase a container's scopes"));
   addWorkflowCommands(program.command('workflow').description('inspect background jobs'));
+  addEventCommands(program);
   addClientCommands(program);
   addAgentCommands(program.command('agent').description('build and verify agents'));
   addOperatorCommands(program);

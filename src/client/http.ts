@@ -28,7 +28,7 @@ export function forCookie(route: Route): Route {
 }
 
 async function readResult({ answers }: Route, response: Response): Promise<unknown> {
-  if (answers === 'bytes') return response;
+  if (answers === 'bytes' || answers === 'events') return response;
   const text = await response.text();
   try {
     const body: unknown = JSON.parse(text);

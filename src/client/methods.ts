@@ -13,8 +13,10 @@ export type OperationName = {
 /** What an operation takes, such as `RequestFor<'search'>`. */
 export type RequestFor<Name extends OperationName> = RequestOf<Endpoints[Name]>;
 
-/** What an operation resolves to. A download gives the `Response`, for its body to be streamed. */
-export type ResultFor<Name extends OperationName> = Endpoints[Name] extends { answers: 'bytes' }
+/** What an operation resolves to. A download or a stream gives the `Response`, for its body to be streamed. */
+export type ResultFor<Name extends OperationName> = Endpoints[Name] extends {
+  answers: 'bytes' | 'events';
+}
   ? Response
   : ResultOf<Endpoints[Name]>;
 

@@ -16,6 +16,21 @@ export async function sleep(milliseconds: number, signal?: AbortSignal): Promise
   await delay(milliseconds, undefined, { signal }).catch(() => undefined);
 }
 
+/** For a loop that sleeps until it has work. After a `wake` outside a wait, the next returns at once. */
+export function createWakeUp(signal: AbortSignal): {
+  wake: () => void;
+  wait: (milliseconds: number) => Promise<void>;
+} {
+  let woken = new AbortController();
+  const wake = (): void => woken.abort();
+  signal.addEventListener('abort', wake, { once: true });
+  async function wait(milliseconds: number): Promise<void> {
+    if (!signal.aborted) await sleep(milliseconds, woken.signal);
+    woken = new AbortController();
+  }
+  return { wake, wait };
+}
+
 export async function withTimeout<Result>(
   milliseconds: number,
   work: Promise<Result>,

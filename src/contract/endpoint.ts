@@ -22,8 +22,8 @@ export interface Endpoint {
   takesManyFiles?: boolean;
   /** A repeat with the same `Idempotency-Key` header gets the first result. */
   takesIdempotencyKey?: boolean;
-  /** Instead of the envelope: the output alone, that with flat errors, a file, or MCP. */
-  answers?: 'bare' | 'flat' | 'bytes' | 'mcp';
+  /** Instead of the envelope: the output alone, that with flat errors, a file, a stream of outputs, or MCP. */
+  answers?: 'bare' | 'flat' | 'bytes' | 'events' | 'mcp';
 }
 
 /** Keeps the literal types of paths. Each key is an OpenAPI `operationId` and a client method. */

@@ -4,6 +4,7 @@ export const TAGS = {
   Files: 'Uploading, listing and downloading files.',
   Objects: 'Records that connectors keep in step with another system.',
   Workflows: 'The background jobs of a container.',
+  Events: 'Being told when work ends: webhooks, and a stream.',
   MCP: 'The same tools over the Model Context Protocol.',
   Containers: 'Creating, configuring, moving and deleting containers.',
   'Custom tools': "Tools that a container's owner defines.",

@@ -32,6 +32,6 @@ export function createActivities(dependencies: Dependencies): object {
     ...createDeletionActivities({ store, log, index, bytes, derivedFolder }),
     ...createChoreActivities({ store, log, index, bytes, models }),
     ...createAgentActivities({ store, log }),
-    ...createWebhookActivities({ store, log, callbacks }),
+    ...createWebhookActivities({ store, log, callbacks, secrets: dependencies.secrets }),
   };
 }

@@ -4,13 +4,16 @@ import type { WebhookActivities, WebhookInput, WebhookOutcome } from './steps/ac
 import { isStepFailure, workflowFailure } from './steps/failures.js';
 
 const { sendWebhook } = proxyActivities<WebhookActivities>(
-  activityOptions("Send the event to the agent's server", '10 minutes'),
+  activityOptions('Send the event to its receiver', '10 minutes'),
 );
 const { deleteWebhookEvent } = proxyActivities<WebhookActivities>(
   activityOptions('Remove the event from the queue', '10 minutes'),
 );
 
-/** Sends one event to an agent. It has no job, because it must outlive the event's container. */
+/**
+ * Sends one event to an agent or to a container's webhook. It has no job: an agent's event must
+ * outlive its container, and the end of a job would be another event.
+ */
 export async function deliverWebhook({
   eventId,
   retryDelays,

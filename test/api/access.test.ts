@@ -47,7 +47,9 @@ describe('access', () => {
     const url = server.url + path.replace(/:(\w+)/g, (_, key) => values[key] ?? 'unknown');
     const payload = !['GET', 'DELETE'].includes(method) && { body: JSON.stringify(body) };
     const response = await fetch(url, { method, headers, redirect: 'manual', ...payload });
-    return { status: response.status, text: await response.text() };
+    const isEndless = response.headers.get('content-type')?.includes('text/event-stream');
+    const text = await (isEndless ? response.body.cancel() : response.text());
+    return { status: response.status, text };
   }
 
   async function assertAdmits(admitted, method, path) {

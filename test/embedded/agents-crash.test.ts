@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { taskQueueOf } from '#dist/adapters/temporal/task-queue.js';
-import { WEBHOOK_RETRY_DELAYS } from '#dist/domain/teams/agents/callbacks/webhook-delivery.js';
+import { WEBHOOK_RETRY_DELAYS } from '#dist/domain/teams/webhooks/retry-schedule.js';
 import { agentHost } from '../support/agent-host.js';
 import { feedOf, newAgent } from '../support/agents.js';
 import { Stowage } from '../support/stowage.js';

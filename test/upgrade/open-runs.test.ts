@@ -5,7 +5,7 @@ import { Client, Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { createWorkflowEngine } from '#dist/adapters/temporal/workflow-engine.js';
 import { replaceOutdatedRuns } from '#dist/app/dispatcher/upgrade.js';
-import { WEBHOOK_RETRY_DELAYS } from '#dist/domain/teams/agents/callbacks/webhook-delivery.js';
+import { WEBHOOK_RETRY_DELAYS } from '#dist/domain/teams/webhooks/retry-schedule.js';
 import { agentHost } from '../support/agent-host.js';
 import { newAgent } from '../support/agents.js';
 import { clusterSettings } from '../support/cluster.js';

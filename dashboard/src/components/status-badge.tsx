@@ -6,11 +6,13 @@ const COLORS: Partial<Record<string, string>> = {
   active: 'teal',
   complete: 'teal',
   completed: 'teal',
+  delivered: 'teal',
   working: 'teal',
   processing: 'blue',
   public: 'blue',
   running: 'blue',
   paused: 'yellow',
+  failing: 'red',
   down: 'red',
   failed: 'red',
 };

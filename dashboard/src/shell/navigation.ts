@@ -20,6 +20,7 @@ import {
   UserRound,
   Users,
   Waypoints,
+  Webhook,
   Workflow,
   Wrench,
   type LucideIcon,
@@ -66,6 +67,7 @@ export const CONTAINER_TABS: Record<string, Destination[]> = {
   Manage: [
     { label: 'Tools', to: '/tools', icon: Wrench },
     { label: 'Access', to: '/access', icon: KeyRound },
+    { label: 'Webhooks', to: '/webhooks', icon: Webhook },
     { label: 'Connected agents', to: '/connections', icon: Bot },
     { label: 'Sharing', to: '/sharing', icon: Users },
     { label: 'Settings', to: '/settings', icon: Settings },

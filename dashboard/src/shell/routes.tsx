@@ -13,6 +13,7 @@ import { SettingsPage } from '../pages/container/settings/page';
 import { SharingPage } from '../pages/container/sharing';
 import { SourcesPage } from '../pages/container/sources/page';
 import { ToolsPage } from '../pages/container/tools';
+import { WebhooksPage } from '../pages/container/webhooks/page';
 import { WorkflowPage } from '../pages/container/workflows/detail';
 import { WorkflowsPage } from '../pages/container/workflows/list';
 import { ExplorePage } from '../pages/containers/explore';
@@ -40,6 +41,7 @@ const containerRoutes: RouteObject[] = [
   { path: 'activity', Component: ActivityPage },
   { path: 'tools', Component: ToolsPage },
   { path: 'access', Component: AccessPage },
+  { path: 'webhooks', Component: WebhooksPage },
   { path: 'sharing', Component: SharingPage },
   { path: 'settings', Component: SettingsPage },
   connectionsRoute,

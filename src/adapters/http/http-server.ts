@@ -18,6 +18,8 @@ export interface HttpServer {
   serve(listener: RequestListener): void;
   /** Takes no new requests, and gives those under way a few seconds. */
   drain(): Promise<void>;
+  /** Aborts when `drain` begins, for responses that would never end by themselves. */
+  draining: AbortSignal;
 }
 
 const answerWhileStarting: RequestListener = (request, response) => {
@@ -47,10 +49,13 @@ export async function listen(
       },
     );
   });
+  const draining = new AbortController();
   return {
+    draining: draining.signal,
     port: (server.address() as AddressInfo).port,
     serve: (ready) => (listener = ready),
     async drain() {
+      draining.abort();
       const closingIdle = setInterval(() => server.closeIdleConnections(), 50);
       const forceTimer = setTimeout(() => server.closeAllConnections(), DRAIN_TIME);
       await once(server.close(), 'close');

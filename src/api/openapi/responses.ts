@@ -61,6 +61,10 @@ function describeSuccess(
     return { [status]: { description: 'The file', content } };
   }
   const data = output ? schemas.of(output) : {};
+  if (answers === 'events') {
+    const description = "A stream. The schema is that of each message's data";
+    return { [status]: { description, content: { 'text/event-stream': { schema: data } } } };
+  }
   const envelope: JsonSchema = {
     type: 'object',
     properties: { success: { type: 'boolean', const: true }, data },

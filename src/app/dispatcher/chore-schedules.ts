@@ -20,7 +20,8 @@ const CHORES: Record<ChoreName, string> = {
   deleteExpiredIdempotencyKeys: 'Delete the answers kept for expired idempotency keys',
   deleteExpiredExports: 'Delete the archives of expired exports',
   deleteOldJobs: 'Delete old completed jobs',
-  deleteOldEvents: "Delete old events from containers' activity feeds",
+  deleteOldEvents:
+    'Delete old events from activity feeds and event logs, and old webhook deliveries',
   deleteOrphanedBytes: 'Delete the bytes of uploads that never committed',
   deleteOrphanedDocuments: 'Delete index documents whose entries are gone',
 };

@@ -12,6 +12,7 @@ import { ignoreStaleRun, recordJobError } from '../../domain/core/jobs/job-runs.
 import { listDueWebhookEvents } from '../../domain/teams/agents/callbacks/webhook-delivery.js';
 import { postponeWebhookChecks } from '../../domain/teams/agents/installs/webhook-events.js';
 import { keepChoresScheduled } from './chore-schedules.js';
+import { keepDelivering } from './delivery-loop.js';
 import { reconcileJob, startJob } from './job-workflows.js';
 import { replaceOutdatedRuns } from './upgrade.js';
 import { reconcileWebhook } from './webhook-workflows.js';
@@ -118,6 +119,7 @@ export function startDispatcher(store: Store, engine: WorkflowEngine, log: Logge
   const onError = (err: unknown): void => log.warn({ err }, 'The sweep failed');
   void repeat(sweep, { interval: SWEEP_INTERVAL, signal, onError });
   void repeat(sweepTimers, { interval: TIMER_SWEEP_INTERVAL, signal, onError });
+  void keepDelivering(store, engine, log, signal);
   void upgrade();
   void keepChoresScheduled(engine, log, signal);
   return {

@@ -20,6 +20,7 @@ import { OPERATOR_ENDPOINTS } from '../../contract/management/operator.js';
 import { ORGANIZATION_ENDPOINTS } from '../../contract/management/organizations.js';
 import { REINDEX_ENDPOINTS } from '../../contract/management/reindexing.js';
 import { TOOL_SWITCH_ENDPOINTS } from '../../contract/management/tool-switches.js';
+import { WEBHOOK_ENDPOINTS } from '../../contract/management/webhooks.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
 import type { Secrets } from '../../domain/core/secrets/secrets.js';
 import type { AnyOperation } from '../../tools/operations/operation.js';
@@ -99,6 +100,19 @@ const loadAgentKeys: LoadGroup = async (context) => {
   ]);
   const callbackKey = await openCallbackKey(await secretsOf(context));
   return agentKeyOperations({ ...context, callbackKey });
+};
+
+const loadWebhooks: LoadGroup = async (context) => {
+  const [{ webhookOperations }, { outboundOf }] = await Promise.all([
+    import('../../tools/management/webhooks.js'),
+    import('../dependencies/outbound.js'),
+  ]);
+  return webhookOperations({
+    ...context,
+    secrets: await secretsOf(context),
+    outbound: outboundOf(context.settings),
+    limits: limitsOf(context.settings),
+  });
 };
 
 /** The first group whose endpoints have the operation serves it. */
@@ -192,6 +206,7 @@ const GROUPS: [endpoints: object, load: LoadGroup][] = [
       (await import('../../tools/management/reindexing.js')).reindexOperations(context),
   ],
   [{ getWorkflow: TOOL_ENDPOINTS.getWorkflow }, loadWorkflows],
+  [WEBHOOK_ENDPOINTS, loadWebhooks],
   [REGISTRY_ENDPOINTS, loadAgentRegistry],
   [AGENT_KEY_ENDPOINTS, loadAgentKeys],
   [VERIFICATION_ENDPOINTS, loadVerification],

@@ -19,6 +19,7 @@ import { PLUGIN_ENDPOINTS } from './plugins.js';
 import { REFERENCE_ENDPOINTS } from './reference.js';
 import { REINDEX_ENDPOINTS } from './reindexing.js';
 import { TOOL_SWITCH_ENDPOINTS } from './tool-switches.js';
+import { WEBHOOK_ENDPOINTS } from './webhooks.js';
 
 export const MANAGEMENT_ENDPOINTS = {
   ...CONTAINER_ENDPOINTS,
@@ -26,6 +27,7 @@ export const MANAGEMENT_ENDPOINTS = {
   ...TOOL_SWITCH_ENDPOINTS,
   ...GRANT_ENDPOINTS,
   ...KEY_ENDPOINTS,
+  ...WEBHOOK_ENDPOINTS,
   ...EXPORT_ENDPOINTS,
   ...INSIGHT_ENDPOINTS,
   ...ORGANIZATION_ENDPOINTS,

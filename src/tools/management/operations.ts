@@ -7,6 +7,7 @@ import type { MANAGEMENT_ENDPOINTS } from '../../contract/management/endpoints.j
 import type { ServerDetails } from '../../contract/management/operator.js';
 import type { Store } from '../../domain/core/containers/store.js';
 import type { Meter } from '../../domain/teams/usage/meter.js';
+import type { WebhookDependencies } from '../../domain/teams/webhooks/manage-webhooks.js';
 import type { Operations } from '../operations/operation.js';
 import { accountOperations } from './accounts.js';
 import { administrationOperations } from './administration.js';
@@ -27,8 +28,9 @@ import { passwordOperations } from './passwords.js';
 import { pluginOperations } from './plugins.js';
 import { reindexOperations } from './reindexing.js';
 import { toolSwitchOperations } from './tool-switches.js';
+import { webhookOperations } from './webhooks.js';
 
-export interface ManagementDependencies {
+export interface ManagementDependencies extends WebhookDependencies {
   store: Store;
   bytes: ByteStore;
   meter: Pick<Meter, 'floor' | 'flush'>;
@@ -54,6 +56,7 @@ export function managementOperations(
     ...toolSwitchOperations(dependencies),
     ...grantOperations(dependencies),
     ...keyOperations(dependencies),
+    ...webhookOperations(dependencies),
     ...exportOperations(dependencies),
     ...insightOperations(dependencies),
     ...organizationOperations(dependencies),

@@ -96,7 +96,7 @@ export interface WebhookInput {
   retryDelays: number[];
 }
 
-/** `declined`: the receiver answered 410. `withdrawn`: its agent no longer subscribes to the event. */
+/** `declined`: the receiver answered 410. `withdrawn`: the event is no longer wanted. */
 export type WebhookOutcome = 'delivered' | 'declined' | 'withdrawn';
 
 export interface WebhookActivities {

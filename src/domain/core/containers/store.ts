@@ -9,6 +9,7 @@ export type StoreEvents = EventEmitter<{
   jobReleased: [JobRow];
   jobEnded: [JobRow];
   eventEmitted: [containerId: string];
+  deliveryAttempted: [];
   contentDeleted: [containerId: string];
 }>;
 

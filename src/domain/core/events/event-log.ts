@@ -5,6 +5,7 @@ import type { Queryable } from '../../../adapters/database/database.js';
 import type { EventRow } from '../../../adapters/database/event-tables.js';
 import type { Tables } from '../../../adapters/database/tables.js';
 import { newOrderedId } from '../../../common/ids.js';
+import { isoTime } from '../../../common/time.js';
 import type { ContainerEvent } from '../../../contract/events.js';
 import type { Change } from '../containers/change.js';
 import { digestOfScope } from '../containers/scopes.js';
@@ -37,4 +38,24 @@ export function eventsOf(
   containerId: string,
 ): SelectQueryBuilder<Tables, 'events', EventRow> {
   return db.selectFrom('events').selectAll().where('container_id', '=', containerId);
+}
+
+export function findEvent(
+  db: Queryable,
+  containerId: string,
+  id: string,
+): Promise<EventRow | undefined> {
+  return eventsOf(db, containerId).where('id', '=', id).executeTakeFirst();
+}
+
+export function findLastEvent(db: Queryable, containerId: string): Promise<EventRow | undefined> {
+  return eventsOf(db, containerId).orderBy('revision', 'desc').limit(1).executeTakeFirst();
+}
+
+/** The event as webhooks and streams send it. Undefined for a row that only holds a place. */
+export function toContainerEvent(row: EventRow): ContainerEvent | undefined {
+  const { id, type, container_id: containerId } = row;
+  if (type === 'expired' || type === 'erased') return undefined;
+  const data: unknown = JSON.parse(row.data);
+  return { id, type, timestamp: isoTime(row.created_at), containerId, data } as ContainerEvent;
 }

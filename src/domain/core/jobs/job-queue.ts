@@ -207,8 +207,19 @@ async function scopeOfFile({ db }: Change, job: JobRow): Promise<string | undefi
   return file?.scope;
 }
 
+async function fileIdsOf({ db }: Change, job: JobRow): Promise<string[]> {
+  if (job.file_id !== null) return [job.file_id];
+  if (job.type !== 'ingest_file') return [];
+  const files = await db
+    .selectFrom('files')
+    .select('id')
+    .where((where) => where.and({ container_id: job.container_id, job_id: job.id }))
+    .execute();
+  return files.map(({ id }) => id);
+}
+
 /** A job that failed without a cause of its own has entries that the model refused. */
-function emitEnd(
+async function emitEnd(
   change: Change,
   job: JobRow,
   status: 'completed' | 'failed' | 'cancelled',
@@ -220,7 +231,7 @@ function emitEnd(
     data: {
       workflowId: job.id,
       workflowType: job.type,
-      fileId: job.file_id,
+      fileIds: await fileIdsOf(change, job),
       status,
       errorCode: isCompleted ? null : (failure?.code ?? 'MODEL_REFUSED'),
     },

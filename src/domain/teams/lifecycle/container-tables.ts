@@ -58,6 +58,8 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   events: 'own',
   // A copy of a file that is still being read starts over.
   file_ranges: 'own',
+  webhooks: 'own',
+  webhook_deliveries: 'own',
   tombstones: 'own',
   idempotency_keys: 'own',
   archives: 'own',

@@ -20,6 +20,7 @@ import { changeContainer, type Change } from '../../core/containers/change.js';
 import { ownedBy } from '../../core/containers/scopes.js';
 import type { Store } from '../../core/containers/store.js';
 import { entryHeads } from '../../core/entries/entry-rows.js';
+import { eraseSomeEvents } from '../../core/events/event-retention.js';
 import { deleteSomeEvents } from '../../core/feed/feed.js';
 import { getJob } from '../../core/jobs/job-lookup.js';
 import { addToJob, reopenJob, updateJob } from '../../core/jobs/job-queue.js';
@@ -95,7 +96,14 @@ const withdrawDeclarations: Stage = async (change, scope) => {
 
 const deleteEvents: Stage = (change, scope) => deleteSomeEvents(change, change.container.id, scope);
 
-const STAGES = [hideFiles, removeContent, withdrawDeclarations, unlinkSomeJobs, deleteEvents];
+const STAGES = [
+  hideFiles,
+  removeContent,
+  withdrawDeclarations,
+  unlinkSomeJobs,
+  deleteEvents,
+  eraseSomeEvents,
+];
 
 /**
  * Makes one commit. `emptied` are files whose bytes are gone. Resolves to the job, and to the files

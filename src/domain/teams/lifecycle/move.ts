@@ -6,6 +6,7 @@ import type { Owner } from '../../core/containers/containers.js';
 import { unfinishedJobs } from '../../core/jobs/job-lookup.js';
 import { recordEvent, type Actor } from '../../core/feed/feed.js';
 import { assertBelowContainerLimit } from '../organizations/container-limit.js';
+import { deleteAllWebhooks } from '../webhooks/manage-webhooks.js';
 import { ACCESS_TABLES, deleteAllRows } from './container-tables.js';
 
 /** Moves a container to another organization in one commit, and revokes all access to it. */
@@ -24,6 +25,7 @@ export async function moveContainer(change: Change, to: Owner, actor: Actor): Pr
   await endConnections(change, { containerId: container.id }, 'user_disconnected', actor);
   await assertBelowContainerLimit(change, to.organizationId);
   setOwner(change, to);
+  await deleteAllWebhooks(change);
   for (const table of ACCESS_TABLES) await deleteAllRows(db, table, container.id);
   await recordEvent(change, container.id, { type: 'container.moved', actor });
 }

@@ -76,7 +76,7 @@ function Operations(): ReactNode {
           variant="default"
           title="Move this container"
           whyNot={whyNot.manage ?? noTarget}
-          lead="Its keys, sign-ins and sharing end, and you become its creator."
+          lead="Its keys, sign-ins, webhooks and sharing end, and you become its creator."
           action={(fields: InputOf<'moveContainer'>) =>
             api.moveContainer({ ...fields, containerId })
           }

@@ -2,10 +2,11 @@ import type { Logger } from 'pino';
 import type { SigningKey } from '../../access/signing-keys.js';
 import type { WebhookEventRow } from '../../../../adapters/database/agent-tables.js';
 import type { Queryable, Database } from '../../../../adapters/database/database.js';
-import { isoTime, MINUTE, SECOND } from '../../../../common/time.js';
+import { isoTime } from '../../../../common/time.js';
 import { describeInstalls, type InstallState } from '../installs/installs.js';
 import { post, type Outbound } from '../../../../adapters/outbound/post.js';
 import { presentInstall } from '../installs/present-install.js';
+import { GONE, WEBHOOK_TIMEOUT } from '../../webhooks/retry-schedule.js';
 import { signCallback } from './callback-tokens.js';
 import { subscriptionOf } from '../installs/webhook-events.js';
 import {
@@ -13,16 +14,6 @@ import {
   type Subscription,
   type WebhookType,
 } from '../../../../contract/agents/webhooks.js';
-
-const TIMEOUT = 8 * SECOND;
-const GONE = 410;
-const QUICK_RETRY = 2 * SECOND;
-const MINUTES_BETWEEN_ROUNDS = [1, 5, 15, 30, 60, 120, 240, 480, 480];
-/** The delays between attempts. A round is one attempt and a quick retry. */
-export const WEBHOOK_RETRY_DELAYS = [
-  QUICK_RETRY,
-  ...MINUTES_BETWEEN_ROUNDS.flatMap((minutes) => [minutes * MINUTE, QUICK_RETRY]),
-];
 
 const STARTS_PER_SWEEP = 200;
 
@@ -118,7 +109,7 @@ export async function sendWebhook(
     'X-Wire-Event-Id': id,
     'X-Wire-Event-Type': type,
   };
-  const request = { url, headers, body, timeoutMs: TIMEOUT, maxResponseBytes: 0 };
+  const request = { url, headers, body, timeoutMs: WEBHOOK_TIMEOUT, maxResponseBytes: 0 };
   const result = await post(callbacks.outbound, request);
 
   const status = result.outcome === 'answered' ? result.status : result.outcome;

@@ -1,12 +1,9 @@
-import { MINUTE } from '../../../../common/time.js';
 import type { Subscription, WebhookType } from '../../../../contract/agents/webhooks.js';
 import type { AgentRow, WebhookEventRow } from '../../../../adapters/database/agent-tables.js';
 import type { Database, Transaction } from '../../../../adapters/database/database.js';
 import { newOrderedId } from '../../../../common/ids.js';
+import { RECHECK_INTERVAL } from '../../webhooks/retry-schedule.js';
 import type { InstallState } from './installs.js';
-
-/** A workflow that Temporal has lost is started again after this long. */
-const RECHECK_INTERVAL = 10 * MINUTE;
 
 export function subscriptionOf({ webhooks }: Pick<AgentRow, 'webhooks'>): Subscription | null {
   return webhooks === null ? null : (JSON.parse(webhooks) as Subscription);
