@@ -1,4 +1,5 @@
-# A whole cluster on one host. Set POSTGRES_PASSWORD and S3_SECRET (letters and digits), then:
+# A whole cluster on one host. Set POSTGRES_PASSWORD and S3_SECRET (letters and digits), and
+# STOWAGE_SECRET_KEY (`openssl rand -base64 32`; keep it safe), then:
 #   docker compose -f infra/compose.yaml up --detach
 #   docker compose -f infra/compose.yaml exec api stowage container create Notes
 name: stowage
@@ -25,6 +26,7 @@ x-stowage: &stowage
     AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
     TEMPORAL_ADDRESS: temporal:7233
     STOWAGE_PUBLIC_URL: ${STOWAGE_PUBLIC_URL:-http://127.0.0.1:4100}
+    STOWAGE_SECRET_KEY: ${STOWAGE_SECRET_KEY:-}
     STOWAGE_METRICS_PORT: '9464'
   healthcheck:
     test:

@@ -7,6 +7,7 @@ import { withTimeout } from '../common/time.js';
 import { EVENT_ENDPOINTS, type StreamMessage } from '../contract/events.js';
 import type { Store } from '../domain/core/containers/store.js';
 import { identifyCaller, type Caller } from '../domain/teams/access/caller.js';
+import { createPositions } from '../tools/container/event-positions.js';
 import { followEvents } from '../tools/container/events.js';
 import { CONTAINER_GUARDS, restCall } from '../tools/container/rest.js';
 import type { Policy } from '../tools/gate/call.js';
@@ -36,6 +37,7 @@ const HEADERS = {
 
 export interface EventStreamDependencies extends GateDependencies {
   store: Store;
+  installation: { signingSecret: string };
   log: Logger;
   /** Aborts when the server begins to stop. */
   draining: AbortSignal;
@@ -81,6 +83,7 @@ export function eventStreamHandlers(
   dependencies: EventStreamDependencies,
 ): Handlers<typeof EVENT_ENDPOINTS> {
   const { store, log, draining } = dependencies;
+  const source = { store, positions: createPositions(dependencies.installation.signingSecret) };
   const streams = new Set<OpenStream>();
   draining.addEventListener('abort', () => streams.forEach((stream) => stream.end()));
 
@@ -128,7 +131,7 @@ export function eventStreamHandlers(
         context.status = 200;
         context.set(HEADERS);
         // However it ends, the reader connects again, and is then told of any refusal.
-        void send(response, followEvents(store, current, options, ending.signal), ending.signal)
+        void send(response, followEvents(source, current, options, ending.signal), ending.signal)
           .catch((err: unknown) => log.debug({ err }, 'An event stream was ended'))
           .finally(() => {
             streams.delete(stream);

@@ -69,6 +69,8 @@ const streamMessage = z
 
 /** The position before a container's first event. */
 export const BEGINNING = '0';
+/** Of a position that is no event's id. */
+export const POSITION_PREFIX = 'pos_';
 
 const STREAMED_TYPES = [...EVENT_TYPES, 'workflow.progress'] as const;
 const streamedTypes = z.array(z.enum(STREAMED_TYPES)).min(1);
@@ -76,9 +78,9 @@ const streamedTypes = z.array(z.enum(STREAMED_TYPES)).min(1);
 export const streamOptions = z.object({
   after: z
     .string()
-    .regex(/^(0|evt_[\da-f]{32})$/, "must be an event's id, or 0")
+    .regex(/^(0|evt_[\da-f]{32}|pos_[\w-]{1,200})$/, "must be a message's id, or 0")
     .optional()
-    .describe('Resume after this event, or with 0 from the oldest. A Last-Event-ID header wins.'),
+    .describe('Resume after this message, or with 0 from the oldest. A Last-Event-ID header wins.'),
   types: z
     .union(
       [

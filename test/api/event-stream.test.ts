@@ -92,7 +92,7 @@ describe('the event stream', () => {
     assert.deepEqual(numbersOf(await replay('0', 449)), ['stream.gap', 448, 449]);
     assert.deepEqual(numbersOf(await replay(all[447].id, 449)), [448, 449]);
     const { status, body } = await container.request('GET', '/events?after=yesterday');
-    assert.deepEqual([status, body.error.message], [400, "after must be an event's id, or 0"]);
+    assert.deepEqual([status, body.error.message], [400, "after must be a message's id, or 0"]);
   });
 
   it('shows a scope only its own, and nothing of it once it is erased', async () => {
@@ -125,6 +125,32 @@ describe('the event stream', () => {
     const stream = await openStream(container, `${SYNCS}&after=0`);
     assert.deepEqual(numbersOf(await stream.through(numbered(3))), [0, 1, 3]);
     await stream.close();
+  });
+
+  it("resumes for a scope from a position that tells nothing of others' events", async () => {
+    const owner = await newPerson();
+    const container = await owner.container();
+    const ana = await owner.keyFor(container, { scope: 'ana' });
+    async function positionOf(caller) {
+      const stream = await openStream(caller);
+      return (await stream.next().finally(() => stream.close())).id;
+    }
+    async function resume(position, last) {
+      const stream = await openStream(ana, '', { 'Last-Event-ID': position });
+      return numbersOf(await stream.through(numbered(last)).finally(() => stream.close()));
+    }
+    const first = await positionOf(ana);
+    await emit(container, [0], 'ana');
+    await emit(container, [1], 'ben');
+    const [second, third] = [await positionOf(ana), await positionOf(ana)];
+    assert.notEqual(second, third);
+    assert.equal(second.length, first.length);
+    assert.ok(!second.includes(await positionOf(container)));
+
+    await emit(container, [2], 'ana');
+    assert.deepEqual(await resume(first, 2), [0, 2]);
+    assert.deepEqual(await resume(second, 2), [2]);
+    assert.deepEqual(await resume('pos_damaged', 2), ['stream.gap', 0, 2]);
   });
 
   it("ends with its key, and the client's iterator then throws", async () => {

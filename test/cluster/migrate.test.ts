@@ -5,6 +5,7 @@ import { sql } from 'kysely';
 import { openPostgresDatabase } from '#dist/adapters/database/postgres-database.js';
 import { clusterSettings, newDatabase } from '../support/cluster.js';
 import { diagnosis, fillSample, refusal } from '../support/sample-content.js';
+import { storedSecrets } from '../support/secrets.js';
 import { Stowage } from '../support/stowage.js';
 
 function run(url, statement) {
@@ -64,16 +65,19 @@ describe('moving an embedded installation to shared servers', () => {
   });
 
   it('resumes, with what has changed since, and the same keys read the same', async () => {
+    const secrets = async () => (await storedSecrets(stowage)).map(({ text }) => text);
+    const before = await secrets();
     const { tables, copiedFiles } = await migrate(parts);
     const copyOf = (name) => tables.find(({ table }) => table === name);
     assert.deepEqual([copiedFiles, copyOf('files').written, copyOf('users').written], [0, 0, 1]);
     const { rows } = await run(parts.DATABASE_URL, sql`select count(*) from entry_tags`);
     assert.deepEqual(rows, [{ count: 119 * 20 + 1 }]);
 
-    for (const old of ['records.db', 'files', 'index']) {
+    for (const old of ['records.db', 'secret.key', 'files', 'index']) {
       rmSync(join(stowage.data, old), { recursive: true });
     }
     await assertIntact(await stowage.start(parts));
+    assert.deepEqual(await secrets(), before);
     const id = await container.write('The heron came after the move.');
     await container.settled();
     assert.equal((await container.search('wading bird'))[0].id, id);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { Webhook } from 'standardwebhooks';
+import { createClient, followEvents } from '#dist/client/index.js';
 import { changeContainer } from '#dist/domain/core/containers/change.js';
 import { emitEvent } from '#dist/domain/core/events/event-log.js';
 import { hostedAgents } from './agent-host.js';
@@ -90,4 +91,26 @@ export async function openStream(container, query = '', headers = {}) {
     },
   };
   return stream;
+}
+
+export const workflowIdsOf = (events) => events.map(({ data }) => data.workflowId).sort();
+
+/** Collects the ends of workflows with the client, which connects again by itself. */
+export async function follow(container) {
+  const client = createClient({ url: container.server.url, key: container.key });
+  const closing = new AbortController();
+  const request = { containerId: container.id, types: ['workflow.completed', 'workflow.failed'] };
+  const messages = followEvents(client, request, { signal: closing.signal });
+  await messages.next();
+  const events = [];
+  const reading = (async () => {
+    for await (const message of messages) {
+      if (message.type !== 'stream.position') events.push(message);
+    }
+  })();
+  function close() {
+    closing.abort();
+    return reading;
+  }
+  return { events, close };
 }

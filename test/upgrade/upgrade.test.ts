@@ -9,12 +9,13 @@ import pg from 'pg';
 import { readServerAddress } from '#dist/app/data-folder/data-folder.js';
 import { readSettings } from '#dist/app/settings.js';
 import { agentHost, hostedAgents } from '../support/agent-host.js';
-import { newDatabase, servers } from '../support/cluster.js';
+import { newDatabase, newKey, servers } from '../support/cluster.js';
 import { Container } from '../support/container.js';
 import { filled, importArchive } from '../support/lifecycle.js';
 import { OAuthFlow, TokenHolder } from '../support/oauth.js';
 import { PASSWORD, Person } from '../support/people.js';
 import { diagnosis } from '../support/sample-content.js';
+import { filesHolding, privatePart, storedSecrets } from '../support/secrets.js';
 import { rowsOf } from '../support/sql.js';
 import { Stowage } from '../support/stowage.js';
 import { readable, temporalOf } from '../support/temporal.js';
@@ -296,6 +297,17 @@ for (const version of readdirSync(SETS)) {
         await library.write('Ada Quill likes tea.');
         await library.analyze();
         assert.deepEqual(await ada(), [{ ...known, mentions: known.mentions + 1 }]);
+      });
+
+      it('keeps its signing secret and keys, and encrypts them once it has a key', async () => {
+        const env = servers.postgres ? { STOWAGE_SECRET_KEY: newKey() } : {};
+        const list = ['webhook', 'list', '-c', library.id];
+        if (servers.postgres) assert.equal((await stowage.cli(list, { env })).code, 0);
+        const rows = await storedSecrets(stowage, env);
+        assert.equal(rows.filter((row) => row.key_id !== null).length, 3);
+        const secrets = rows.map(({ text }) => privatePart(text));
+        for (const secret of secrets) assert.notDeepEqual(filesHolding(folder, [secret]), []);
+        assert.deepEqual(filesHolding(stowage.data, secrets), []);
       });
     });
 

@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import type { Database } from '../../adapters/database/database.js';
 import { newSecretKey, type SecretKey } from '../../domain/core/secrets/cipher.js';
 import { lockKeyId, readKeyId, reencryptSecrets } from '../../domain/core/secrets/secret-rows.js';
@@ -13,10 +12,10 @@ import {
 import type { Settings } from '../settings.js';
 
 /** Takes the earlier values of secrets out of the database's files. */
-export async function eraseOldValues(settings: Settings, database: Database): Promise<void> {
-  if (database.kind === 'postgres') {
-    await sql`vacuum (full, analyze) secrets`.execute(database.db);
-    return;
+export async function eraseOldValues(settings: Settings): Promise<void> {
+  if (settings.DATABASE_URL) {
+    const { rewriteTable } = await import('../../adapters/database/scrub/rewrite-table.js');
+    return rewriteTable(settings.DATABASE_URL, 'secrets');
   }
   const { scrubDatabase } = await import('../../adapters/database/scrub/scrub-database.js');
   // If this is cut short, or a long read is in the way, the server's own scrub follows soon.
@@ -43,7 +42,7 @@ export async function openKeys(settings: Settings, database: Database): Promise<
         ? reencryptSecrets(transaction, keys, await firstKeyOf(keys))
         : 0,
     );
-    if (encrypted > 0) await eraseOldValues(settings, database);
+    if (encrypted > 0) await eraseOldValues(settings);
   }
   const id = await readKeyId(database.db);
   if (id !== null && !keys.find(id)) throw new Error(describeMissingKey(keys, id));

@@ -71,8 +71,9 @@ export function restoreBackup(source: string, options: { replace?: boolean }): P
     await fsync(draft, 'r+');
     // The folder's own keys stay, since its old database needs them until it is replaced.
     const keyFile = dataPath(settings, 'secretKey');
-    if (backup.keys.length > 0)
+    if (backup.keys.length > 0) {
       await writeKeyFile(keyFile, [...backup.keys, ...readKeyFile(keyFile)]);
+}
     for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
     renameSync(draft, path);
     rmSync(postgres, { force: true });

@@ -72,7 +72,7 @@ export function rotateSecretKey(): Promise<Rotation> {
       throw new Error('Beside PostgreSQL you supply the keys: set STOWAGE_SECRET_KEY=NEW,OLD');
     }
     const rotation = await (keys.isSupplied ? rotateToSupplied : rotateKeyFile)(store, keys);
-    await eraseOldValues(settings, store);
+    await eraseOldValues(settings);
     return rotation;
   });
 }

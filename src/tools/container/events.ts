@@ -23,6 +23,7 @@ import { jobLinksOf } from '../../domain/core/jobs/job-scopes.js';
 import type { Caller } from '../../domain/teams/access/caller.js';
 import { presentWorkflowProgress } from '../presenters/workflow-progress.js';
 import { presentWorkflows } from '../presenters/workflows.js';
+import type { Positions } from './event-positions.js';
 
 const EVENTS_PER_PAGE = 200;
 const JOBS_WITH_PROGRESS = 50;
@@ -99,32 +100,36 @@ function trackProgress(db: Queryable): (caller: Caller) => Promise<StreamMessage
  * `reauthorize` gives the caller as of now, and throws once their access has ended.
  */
 export async function* followEvents(
-  store: Store,
+  { store, positions }: { store: Store; positions: Positions },
   reauthorize: () => Promise<Caller>,
-  { after, types }: Options,
+  { after: given, types }: Options,
   signal: AbortSignal,
 ): AsyncGenerator<StreamMessage> {
   const { db } = store;
   const isWanted = ({ type }: Pick<StreamMessage, 'type'>): boolean =>
     types?.some((wanted) => wanted === type) ?? true;
-  const { id: containerId } = (await reauthorize()).container;
+  const reader = await reauthorize();
+  const containerId = reader.container.id;
+  const after = given && positions.decode(reader, given);
   const found = await (after === undefined
     ? findLastEvent(db, containerId)
     : findEvent(db, containerId, after));
   const isUnknown = !found && after !== undefined && after !== BEGINNING;
-  if (isUnknown) yield gap(`The event ${after} has expired, or is not this container's.`);
+  if (isUnknown) yield gap("That position has expired, or is not this container's.");
 
   let position: Position = found ?? START;
   let [readRevision, progressRevision, progressAt, heartbeatAt] = [0, 0, 0, 0];
   const changedProgress = trackProgress(db);
   const { wake, wait } = createWakeUp(signal);
-  const onEvent = (id: string): void => void (id === containerId && wake());
+  function onEvent(id: string): void {
+ if (id === containerId) wake();
+}
   store.events.on('eventEmitted', onEvent);
   try {
     while (!signal.aborted) {
       if (Date.now() >= heartbeatAt) {
         heartbeatAt = Date.now() + HEARTBEAT_INTERVAL;
-        yield { type: 'stream.position', id: position.id };
+        yield { type: 'stream.position', id: positions.encode(reader, position.id) };
       }
       const caller = await reauthorize();
       // Every event and all progress moves the revision, so an idle container costs no more reads.
