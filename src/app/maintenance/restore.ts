@@ -73,7 +73,7 @@ export function restoreBackup(source: string, options: { replace?: boolean }): P
     const keyFile = dataPath(settings, 'secretKey');
     if (backup.keys.length > 0) {
       await writeKeyFile(keyFile, [...backup.keys, ...readKeyFile(keyFile)]);
-}
+    }
     for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
     renameSync(draft, path);
     rmSync(postgres, { force: true });

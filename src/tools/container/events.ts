@@ -122,8 +122,8 @@ export async function* followEvents(
   const changedProgress = trackProgress(db);
   const { wake, wait } = createWakeUp(signal);
   function onEvent(id: string): void {
- if (id === containerId) wake();
-}
+    if (id === containerId) wake();
+  }
   store.events.on('eventEmitted', onEvent);
   try {
     while (!signal.aborted) {
