@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { box, line, read, rows, text } from './pdf-canvas.js';
+import { box, line, picture, read, rows, text } from './pdf-canvas.js';
 
 const linesOf = async (page) => (await read([page])).text.split('\n');
 
@@ -44,6 +44,84 @@ describe('reports and forms in a PDF', () => {
       [groups, names],
       ['| Town | Sales | Sales | Staff |', '| Town | Spring | Autumn | Staff |'],
     );
+  });
+
+  const grid = (top: number, cells: string[][]) => [
+    ...cells.flatMap((row, at) => row.map((_, x) => box(40 + 100 * x, top + 16 * at, 100, 16))),
+    ...rows([45, 145, 245], top + 12, cells),
+  ];
+
+  it('gives the parts of a table the header that is drawn apart from them', async () => {
+    const lines = await linesOf([
+      ...grid(40, [
+        ['Loan', 'Owner', 'Investor'],
+        ['type', 'rate', 'rate'],
+      ]),
+      text(45, 86, 'Fixed'),
+      ...grid(92, [
+        ['One year', '4.1', '4.3'],
+        ['Two years', '3.9', '4.0'],
+      ]),
+    ]);
+    const table = lines.filter((each) => each.startsWith('|') && !each.includes('---'));
+    assert.deepEqual(table, [
+      '| Loan | Owner | Investor |',
+      '| type | rate | rate |',
+      '| One year | 4.1 | 4.3 |',
+      '| Two years | 3.9 | 4.0 |',
+    ]);
+  });
+
+  it('warns of a cell that holds the amounts of two columns', async () => {
+    const cells = [
+      ['Town', 'Rain', 'Sun'],
+      ['Leeds', '1.5', '2.5'],
+      ['York', '4.5', '5.5'],
+    ];
+    const { warnings } = await read([[...grid(40, cells), text(215, 68, '9.5')]]);
+    assert.match(warnings.join(), /^An irregular table on page 1/);
+  });
+
+  it('keeps the fields of a form out of the table below them', async () => {
+    const lines = await linesOf(
+      rows([50, 200, 350], 80, [
+        ['Sample: 114', 'Taken: Monday', 'Ward: East'],
+        ['Test', 'Result', 'Limit'],
+        ['Iron', '3.9', '10.5'],
+        ['Zinc', '2.3', '6.3'],
+        ['Lead', '0.1', '0.5'],
+      ]),
+    );
+    assert.deepEqual(lines.slice(0, 3), [
+      'Sample: 114 | Taken: Monday | Ward: East',
+      '',
+      '| Test | Result | Limit |',
+    ]);
+  });
+
+  it('reads a title first that is drawn last, unless it heads the second column', async () => {
+    const body = rows([50], 100, [
+      ['Bees keep the hive warm.'],
+      ['They eat honey.'],
+      ['Mice stay out.'],
+    ]);
+    const title = (x: number) => text(x, 70, 'Winter', { size: 20 });
+    assert.equal((await linesOf([...body, title(50)]))[0], '# Winter');
+    assert.equal((await linesOf([...body, title(400)])).at(-1), '# Winter');
+  });
+
+  it('says that text which is hidden in a scan comes from an earlier OCR', async () => {
+    const body = rows([50], 200, Array(8).fill(['The ferry leaves the north pier at noon.']));
+    const scan = picture(0, 0, 595, 842);
+    const { warnings } = await read([
+      [scan, '3 Tr', ...body],
+      [...body, scan],
+      [scan, ...body],
+    ]);
+    assert.deepEqual(warnings.toSorted(), [
+      'Not read: 1 picture.',
+      'The text of the scan on pages 1, 2 comes from an earlier OCR, which can misread.',
+    ]);
   });
 
   it('takes typed dashes for a rule', async () => {

@@ -50,6 +50,8 @@ export interface Page {
   /** Set if the page shows more than its text says, so that only OCR could read it. */
   lacksText?: 'none' | 'little' | 'meaningless';
   ocr?: OcrFindings;
+  /** Whether it is a scan whose text another program has recognized. */
+  hasEarlierOcr?: boolean;
   hasUnknownGlyphs?: boolean;
   hasHiddenText?: boolean;
   /** Whether numbers in its margin were left out. */
@@ -87,7 +89,7 @@ export async function readPage(
   const { width, height, transform } = page.getViewport({ scale: 1 });
   const matrix = transform as Matrix;
   const fontOf = (id: string): FontData | string => page.commonObjs.get(id);
-  const drawing = interpret({ operators, matrix, fontOf, isLayerVisible });
+  const drawing = interpret({ operators, matrix, area: width * height, fontOf, isLayerVisible });
   page.cleanup();
 
   const edges = { left: 0, top: 0, right: width, bottom: height };
@@ -136,6 +138,7 @@ export async function readPage(
           : isScan
             ? 'little'
             : undefined,
+    hasEarlierOcr: !isScan && cover > 0.4 && drawing.unseenWords > drawing.words.length / 2,
     hasUnknownGlyphs: unknown > 0 || drawing.hasBrokenFont,
     hasLineNumbers: lineNumbers.size > 0,
     hasHiddenText: drawing.hasHiddenText,

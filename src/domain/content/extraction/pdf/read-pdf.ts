@@ -48,6 +48,10 @@ const PAGE_WARNINGS: [test: (page: Page) => unknown, warn: (pages: string) => st
     (pages) => `Hardly any text on ${pages}: the rest is a scan or a picture, and was not read.`,
   ],
   [
+    (page) => page.hasEarlierOcr,
+    (pages) => `The text of the scan on ${pages} comes from an earlier OCR, which can misread.`,
+  ],
+  [
     (page) => page.hasUnknownGlyphs,
     (pages) =>
       `Some glyphs on ${pages} have no meaning in the file. They are left out or written as \ufffd.`,
@@ -95,7 +99,9 @@ export function chunkPages(pages: Page[]): Extraction {
     return numbers.length > 0 ? [warn(listOf('page', numbers))] : [];
   });
   const unread = pages.flatMap((page) =>
-    Array<string>(page.lacksText || page.ocr ? 0 : page.pictures).fill('picture'),
+    Array<string>(page.lacksText || page.ocr || page.hasEarlierOcr ? 0 : page.pictures).fill(
+      'picture',
+    ),
   );
   return chunkDocument({ sections: toSections(pages), unread, warnings });
 }

@@ -9,9 +9,10 @@ import { joinLines } from './layout/join-lines.js';
 import type { Line } from './layout/lines.js';
 import { type DocumentStyle, toTextBlocks } from './layout/paragraphs.js';
 import { withValuesInPlace } from './layout/stray-values.js';
+import { withTitleFirst } from './layout/title.js';
 import type { Page } from './read-page.js';
 import type { PageTable } from './tables/cells.js';
-import { continueTable } from './tables/continued.js';
+import { continueParts, continueTable } from './tables/continued.js';
 import { turnOf } from './tables/panels.js';
 
 function toTable({ cells, columns, headerRows }: PageTable, keepsHyphen: HyphenTest): Table {
@@ -55,9 +56,19 @@ function placeOf(table: PageTable, lines: Line[]): number {
 }
 
 function panelBlocks(panel: Pick<Page, 'lines' | 'tables'>, style: DocumentStyle): Block[] {
-  const lines = withValuesInPlace(inReadingOrder(panel.lines));
-  const tables = panel.tables
-    .map((table) => ({ table, place: placeOf(table, lines) }))
+  const lines = withTitleFirst(
+    withValuesInPlace(inReadingOrder(panel.lines)),
+    panel.tables,
+    style.bodySize,
+  );
+  const placed = panel.tables.map((table) => ({ table, place: placeOf(table, lines) }));
+  const tables = placed
+    .map(({ table, place }) => {
+      const above = placed.filter(
+        (other) => other.table.bottom < table.top && overlapOf(other.table, table) > 0,
+      );
+      return { table, place: Math.max(place, ...above.map((other) => other.place)) };
+    })
     .sort((a, b) => a.place - b.place || a.table.top - b.table.top);
   return [
     ...tables.flatMap(({ table, place }, at) => [
@@ -92,7 +103,9 @@ export function toSections(pages: Page[]): Section[] {
   };
   let before: Page | undefined;
   return pages.map((page) => {
-    before = continueTable(page, before?.number === page.number - 1 ? before : undefined);
+    before = continueParts(
+      continueTable(page, before?.number === page.number - 1 ? before : undefined),
+    );
     const { bodySize = style.bodySize, markdown, isEmpty } = page.ocr ?? { isEmpty: true };
     const blocks = toBlocks(before, { ...style, bodySize });
     if (markdown) blocks.unshift({ kind: 'verbatim', text: markdown, isMarkdown: true });

@@ -39,6 +39,8 @@ export interface Drawing {
   hasBrokenFont: boolean;
   /** Whether text was left out because its layer is switched off. */
   hasHiddenText: boolean;
+  /** How many of the words are invisible, or have the whole page painted over them. */
+  unseenWords: number;
 }
 
 /** Stands for glyphs that the file gives no meaning. */

@@ -2,7 +2,7 @@
 // PDF.js would not do: they join table cells, lose the order of right-to-left words, and come
 // without the page's lines.
 import { getResolvedPDFJS } from 'unpdf';
-import { type Box, IDENTITY, type Matrix, multiply, transformBox } from '../geometry.js';
+import { areaOf, type Box, IDENTITY, type Matrix, multiply, transformBox } from '../geometry.js';
 import { type Drawing, UNKNOWN } from './drawing.js';
 import { Font, type FontData, type Glyph } from './fonts.js';
 import { countOverlaps, createOverprintTest } from './overprints.js';
@@ -15,6 +15,7 @@ export interface PageSource {
   operators: { fnArray: number[]; argsArray: unknown[] };
   /** From the page's own coordinates to ours. */
   matrix: Matrix;
+  area: number;
   /** The font, or the reason why it could not be loaded. */
   fontOf(id: string): FontData | string;
   isLayerVisible(layer: unknown): boolean;
@@ -24,11 +25,14 @@ interface State extends TextState {
   lineMatrix: Matrix;
   leading: number;
   fill: string;
+  isInvisible?: boolean;
   /** Set from a change of the matrix until something is painted. */
   awaitsPaint?: boolean;
 }
 
 const UNIT_SQUARE: Box = { left: 0, right: 1, top: 0, bottom: 1 };
+/** The text rendering mode that neither fills nor strokes (ISO 32000, 9.3.6). */
+const INVISIBLE = 3;
 const FILLS = [OPS.fill, OPS.eoFill];
 const STROKES = [OPS.stroke, OPS.closeStroke];
 
@@ -40,6 +44,7 @@ class Interpreter {
     pictures: [],
     hasBrokenFont: false,
     hasHiddenText: false,
+    unseenWords: 0,
   };
 
   private readonly fonts = new Map<string, Font>();
@@ -115,6 +120,7 @@ class Interpreter {
     [OPS.setCharSpacing]: (spacing: number) => (this.state.charSpacing = spacing),
     [OPS.setWordSpacing]: (spacing: number) => (this.state.wordSpacing = spacing),
     [OPS.setHScale]: (percent: number) => (this.state.scaling = percent / 100),
+    [OPS.setTextRenderingMode]: (mode: number) => (this.state.isInvisible = mode === INVISIBLE),
     [OPS.setTextRise]: (rise: number) => (this.state.rise = rise),
     [OPS.setLeading]: (leading: number) => (this.state.leading = leading),
     [OPS.beginText]: () => this.startLine(IDENTITY),
@@ -130,7 +136,9 @@ class Interpreter {
       this.state.awaitsPaint = false;
       this.drawing.hasHiddenText ||= isHidden;
       this.drawing.hasBrokenFont ||= !this.state.font;
+      const before = this.text.words.length;
       (isHidden ? new WordCollector() : this.text).show(glyphs, this.state);
+      if (this.state.isInvisible) this.drawing.unseenWords += this.text.words.length - before;
     },
   };
 
@@ -151,7 +159,9 @@ class Interpreter {
    */
   private notePicture(): void {
     if (!this.state.awaitsPaint || this.hidden.at(-1)) return;
-    this.drawing.pictures.push(transformBox(this.state.matrix, UNIT_SQUARE));
+    const picture = transformBox(this.state.matrix, UNIT_SQUARE);
+    this.drawing.pictures.push(picture);
+    if (areaOf(picture) > 0.9 * this.source.area) this.drawing.unseenWords = this.text.words.length;
   }
 
   private setFont(id: string, size: number): void {

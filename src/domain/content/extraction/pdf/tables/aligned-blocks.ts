@@ -139,6 +139,17 @@ function isRunningHead([first, second]: Row[], rules: Rule[]): boolean {
   );
 }
 
+const isField = ({ text }: Phrase): boolean => /^\p{L}[^:：]{0,24}[:：](?!\/)/u.test(text);
+const hasFields = (row: Row): boolean => row.filter(isField).length >= row.length / 2;
+
+/** The rows of a form, such as `Name: Ada`, that stand above the table's header. */
+function countFormRows(rows: Row[]): number {
+  const count = rows.findIndex((row) => !hasFields(row));
+  const table = rows.slice(count);
+  const isHeaded = table.length > 2 && table[0]!.length > 2 && !hasAmount(table[0]!);
+  return count > 0 && isHeaded && !table.slice(0, 3).some(hasFields) ? count : 0;
+}
+
 /** Offers each block to `accept`, from those with the most columns. A row joins one block at most. */
 export function forEachBlock(all: Row[], rules: Rule[], accept: (rows: Row[]) => boolean): void {
   const rows: (Row | undefined)[] = [...all];
@@ -156,8 +167,9 @@ export function forEachBlock(all: Row[], rules: Rule[], accept: (rows: Row[]) =>
     const block = new Block(rows, seed, rules);
     if (block.columns.length < 2) continue;
     const last = block.grow(1);
-    const first = block.grow(-1);
-    for (let at = first; at <= last; at++) tried.add(at);
+    const top = block.grow(-1);
+    for (let at = top; at <= last; at++) tried.add(at);
+    const first = top + countFormRows(all.slice(top, last + 1));
     if (last > first && accept(all.slice(first, last + 1))) rows.fill(undefined, first, last + 1);
   }
 }

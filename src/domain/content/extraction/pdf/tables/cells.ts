@@ -25,7 +25,7 @@ export interface PageTable extends Box {
   columns: Extent[];
   headerRows: number;
   order: number;
-  /** Set if text that merely stands side by side may have been taken for it. */
+  /** Set if it may be text that merely stands side by side, or its columns were not all found. */
   isDoubtful?: boolean;
 }
 

@@ -1,5 +1,5 @@
-// A table that runs over pages gets its header on each of them.
-import { boxAround, overlapOf } from '../geometry.js';
+// A table that runs over pages, or is drawn in parts, gets its header on each of them.
+import { boxAround, holdsCenter, overlapOf } from '../geometry.js';
 import { type Line, toRows } from '../layout/lines.js';
 import { columnsUnder } from './alignment.js';
 import { isAmount, type PageCell, type PageTable } from './cells.js';
@@ -94,4 +94,37 @@ export function continueTable<Page extends Content>(page: Page, before: Content 
     lines: page.lines.filter((line) => !used.has(line)),
     tables: [continued, ...page.tables.filter((other) => other !== table)],
   };
+}
+
+/** Whether it holds only the names of columns, in the style of a header. */
+function isHeaderOnly({ cells }: PageTable): boolean {
+  return cells.at(-1)!.row < 3 && !cells.some((cell) => cell.lines.some(isAmount));
+}
+
+/** Whether nothing but the title of a section stands between two tables with the same columns. */
+function isNextPart(table: PageTable, above: PageTable, lines: Line[]): boolean {
+  const gap = { ...table, top: above.bottom, bottom: table.top };
+  const between = lines.filter((line) => holdsCenter(gap, line));
+  return (
+    table.headerRows === 0 &&
+    table.columns.length === above.columns.length &&
+    table.columns.length > 2 &&
+    between.length <= 1 &&
+    table.top - above.bottom < 6 * table.cells[0]!.lines[0]!.size
+  );
+}
+
+/** Gives a table without a header that of the part right above it. */
+export function continueParts<Page extends Content>(page: Page): Page {
+  const tables: PageTable[] = [];
+  for (const table of page.tables.toSorted((a, b) => a.top - b.top)) {
+    const above = tables.findLast((other) => overlapOf(other, table) > 0);
+    const isHeader = above && isHeaderOnly(above);
+    const earlier = isHeader ? { ...above, headerRows: above.cells.at(-1)!.row + 1 } : above;
+    const continued =
+      earlier?.headerRows && isNextPart(table, earlier, page.lines) && underHeader(table, earlier);
+    if (continued && isHeader) tables.splice(tables.indexOf(above), 1);
+    tables.push(continued || table);
+  }
+  return { ...page, tables };
 }

@@ -9,7 +9,7 @@ import { readBlock } from './aligned.js';
 import { cutAtGaps, LEADER, toTextRows } from './alignment.js';
 import { type DraftCell, type PageTable, toPageTable } from './cells.js';
 import { findGrids, type Grid } from './grids.js';
-import { isFigure, isIrregular } from './lookalikes.js';
+import { hasCrowdedCell, isFigure, isIrregular } from './lookalikes.js';
 import { findPanels, turnOf } from './panels.js';
 import { readGrid } from './ruled.js';
 
@@ -53,7 +53,7 @@ function readArea(words: Word[], grids: Grid[], drawn: Rule[], curves: Box[]): C
     if (!cells) return false;
     const table = toPageTable(cells);
     if (table.columns.length < 2 || isFigure(table, curves)) return false;
-    tables.push(table);
+    tables.push({ ...table, isDoubtful: hasCrowdedCell(cells) });
     for (const { phrases } of cells)
       for (const phrase of phrases) for (const word of phrase.words) taken.add(word);
     return true;
@@ -85,7 +85,7 @@ function readArea(words: Word[], grids: Grid[], drawn: Rule[], curves: Box[]): C
       add(readBlock(rows, dividers)),
     );
   }
-  for (const table of tables.slice(ruledCount)) table.isDoubtful = isIrregular(table);
+  for (const table of tables.slice(ruledCount)) table.isDoubtful ||= isIrregular(table);
   if (tables.length === ruledCount) return { tables, lines };
   const isLeader = (word: Word): boolean =>
     (LEADER.test(word.text) || isTyped(word)) &&

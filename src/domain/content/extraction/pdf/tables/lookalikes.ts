@@ -2,9 +2,9 @@
 import { groupBy } from '../../../../../common/collections.js';
 import { type Box, heightOf, holdsCenter } from '../geometry.js';
 import { isProse } from '../layout/columns.js';
-import { isSameRow, type Line, type Phrase } from '../layout/lines.js';
+import { isSameRow, type Line, type Phrase, toRows } from '../layout/lines.js';
 import { MARKER } from './alignment.js';
-import { isValue, type PageTable, startsInLowerCase } from './cells.js';
+import { type DraftCell, isAmount, isValue, type PageTable, startsInLowerCase } from './cells.js';
 import { baselineOf, type TextRow } from './records.js';
 
 function shareOf<T>(items: T[], test: (item: T) => unknown): number {
@@ -141,5 +141,14 @@ export function isIrregular({ cells, columns, headerRows }: PageTable): boolean 
   return (
     shareOf(rows, (row) => row.length < columns.length) > 0.5 &&
     shareOf(body, ({ lines }) => lines.every(isValue)) < 0.2
+  );
+}
+
+/** Whether a cell holds amounts that stand far apart, and so belong to columns of their own. */
+export function hasCrowdedCell(cells: DraftCell[]): boolean {
+  const isFar = (before: Phrase, next: Phrase | undefined): boolean =>
+    Boolean(next && isAmount(before) && isAmount(next) && next.left - before.right > 2 * next.size);
+  return cells.some(({ phrases }) =>
+    toRows(phrases).some((row) => row.some((phrase, at) => isFar(phrase, row[at + 1]))),
   );
 }
