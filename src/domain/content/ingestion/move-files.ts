@@ -104,10 +104,7 @@ export async function moveFiles(
   }
   let needsIndexing = false;
   for (const [path, versions] of arriving) {
-    for (const file of stored.get(path) ?? []) {
-      await hideChunks(change, file.entry_id);
-      deleted.push(file);
-    }
+    deleted.push(...(stored.get(path) ?? []));
     stored.set(path, versions);
     if (await rename(change, versions, path)) needsIndexing = true;
   }
@@ -123,6 +120,9 @@ export async function moveFiles(
     );
   }
 
+  // Their entries go in later commits. Until then a search must show none of them, not some.
+  for (const file of deleted) await hideChunks(change, file.entry_id);
+  if (deleted.length > 0) markFilesSwitched(change);
   if (deleted.length > 0) await beginFileDeletion(change, deleted);
   // Either job brings the index up to date.
   else if (needsIndexing) await addToJob(change, { type: 'delete', subjects: [{ scope }] });
