@@ -27,6 +27,15 @@ export function forCookie(route: Route): Route {
   return { ...route, path: route.path.replace(CONTAINER_API, CONTAINER) };
 }
 
+const LARGEST_REDIRECTED_FILE = 64 * 1024 * 1024;
+
+/** Node's fetch keeps a copy of the whole body in memory, unless it may not follow a redirect. */
+function redirectMode(body: string | FormData | undefined): 'follow' | 'error' {
+  const parts = body instanceof FormData ? body.getAll('file') : [];
+  const isLarge = parts.some((part) => part instanceof Blob && part.size > LARGEST_REDIRECTED_FILE);
+  return isLarge ? 'error' : 'follow';
+}
+
 async function readResult({ answers }: Route, response: Response): Promise<unknown> {
   if (answers === 'bytes' || answers === 'events') return response;
   const text = await response.text();
@@ -56,7 +65,7 @@ export async function callOverHttp(
   if (typeof body === 'string') headers.set('content-type', 'application/json');
   if (retries > 0) idempotencyKey ??= newIdempotencyKey();
   if (idempotencyKey) headers.set('idempotency-key', idempotencyKey);
-  const init = { method: route.method.toUpperCase(), headers, body, signal };
+  const init = { method: route.method.toUpperCase(), headers, body, signal, redirect: redirectMode(body) };
 
   for (let retried = 0; ; retried++) {
     try {

@@ -35,9 +35,15 @@ export function toUploadBatches<Item extends Pick<Upload, 'size'>>(uploads: Item
   return batches;
 }
 
-export function refusalOf(error: Error): BatchOutcome {
+function refusalOf(error: Error): BatchOutcome {
   const code = error instanceof ApiError ? error.code : 'BAD_REQUEST';
   return { result: 'refused', error: { code, message: error.message } };
+}
+
+/** Node's fetch fails with this cause if a file that it streams from disk is edited. */
+function isEditedMeanwhile(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return error.name === 'NotReadableError' || isEditedMeanwhile(error.cause);
 }
 
 /** Resolves to an outcome for each upload. Throws if the request as a whole fails. */
@@ -58,6 +64,8 @@ export async function sendBatch(
       // The server refuses a very large file by its length, before it reads the request.
       if (error instanceof ApiError && error.status === 413)
         return file.map(() => refusalOf(error));
+      if (isEditedMeanwhile(error))
+        return file.map(() => refusalOf(new Error('It changed while it was being sent')));
       throw error;
     },
   );

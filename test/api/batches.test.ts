@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { createClient } from '#dist/client/index.js';
+import { openAsBlob } from 'node:fs';
+import { createClient, sendBatch } from '#dist/client/index.js';
 import { exportOf, filled, importArchive } from '../support/lifecycle.js';
 import { newPerson } from '../support/people.js';
 import { newContainer } from '../support/stowage.js';
-import { storedTexts } from '../support/trees.js';
+import { storedTexts, Tree } from '../support/trees.js';
 
 const results = (outcomes) => outcomes.map(({ result, error }) => error?.code ?? result);
 
@@ -77,6 +78,22 @@ describe('a batch of files', () => {
     const ids = async () => (await send()).files.map((outcome) => outcome.file.id);
     assert.deepEqual(await ids(), await ids());
     assert.equal((await container.get('/files')).length, 2);
+  });
+
+  it('refuses a streamed file that is edited on its way, and stores none of it', async () => {
+    const container = await newContainer();
+    const tree = new Tree({ 'a.md': 'Apples' });
+    async function open() {
+      const bytes = await openAsBlob(tree.at('a.md'));
+      tree.write('a.md', 'Apricots');
+      return new File([bytes], 'a.md');
+    }
+    const client = createClient({ url: container.server.url, key: container.key });
+    const [{ error }] = await sendBatch(client, { containerId: container.id }, [
+      { size: 6, open },
+    ]).finally(() => tree.dispose());
+    assert.match(error.message, /changed while/);
+    assert.deepEqual(await container.get('/files'), []);
   });
 
   it('deletes only for a caller who may', async () => {
