@@ -51,3 +51,12 @@ export function openFiles(roots: number[]): number {
 export function pidsOf(stowage): number[] {
   return stowage.processes.map(({ pid }) => pid);
 }
+
+/** The CPU time used so far, with that of children that have exited. */
+export function cpuSeconds(roots: number[]): number {
+  const ticks = (pid) => {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
+    return sumBy(fields.slice(11, 15), Number);
+  };
+  return sumOver(roots, ticks) / 100;
+}
