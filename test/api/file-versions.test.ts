@@ -1,8 +1,11 @@
 // The embedding endpoint counts what is embedded, and can hold a version back.
 import assert from 'node:assert/strict';
+import { checkVersions } from '#dist/app/maintenance/container-checks.js';
 import { wrongCounters } from '#dist/app/maintenance/counters.js';
 import { startEmbeddingEndpoint } from '../support/embedding-endpoint.js';
+import { exportOf, filled, importArchive } from '../support/lifecycle.js';
 import { chunksUnder, idsOf, pathsOf, put, send, sendBatch } from '../support/paths.js';
+import { newPerson } from '../support/people.js';
 import { rowsOf } from '../support/sql.js';
 import { Stowage } from '../support/stowage.js';
 import { document } from '../support/texts.js';
@@ -26,8 +29,8 @@ describe('versions of a file', () => {
     );
   }
 
-  const mascots = async () =>
-    (await container.search('what is the mascot', { limit: 50 })).flatMap(
+  const mascots = async (where = container) =>
+    (await where.search('what is the mascot', { limit: 50 })).flatMap(
       ({ content }) => /mascot is a (\w+)/.exec(content)?.[1] ?? [],
     );
 
@@ -113,7 +116,7 @@ describe('versions of a file', () => {
     await container.settled();
     assert.deepEqual(await rowsOf(container, 'select item, amount from sales order by 2'), [['nets', 1], ['ropes', 2], ['oars', 4], ['anchors', 8]]);
     assert.deepEqual(idsOf(await chunksUnder(container, 'q/')).slice(1), idsOf(before).toSpliced(2, 1));
-    assert.deepEqual(await rowsOf(container, "select present from fields where field = 'item'"), [[4]]);
+    assert.deepEqual(await rowsOf(container, "select present from fields where name = 'item'"), [[4]]);
   });
 
   it('keeps the old version if the new one fails, until a later one succeeds', async () => {
@@ -186,6 +189,51 @@ describe('versions of a file', () => {
     assert.equal((await container.get('/files')).length, 1);
   });
 
+  it('finishes in a copy and an import that caught it in flight', async () => {
+    const owner = await newPerson(stowage);
+    container = await owner.container();
+    await put(container, 'a.md', handbook('heron'));
+    const before = await chunksUnder(container, 'a');
+    const arrived = hold('walrus');
+    const { id } = await send(container, 'a.md', handbook('walrus'));
+    await arrived;
+    const copy = await owner.data('POST', `/containers/${container.id}/copy`, {});
+    const archive = await exportOf(owner, container);
+    await until('the copy has both versions', async () => {
+      return (await owner.get(`/containers/${copy.id}`)).pausedAt === null;
+    });
+    release();
+    for (const filling of [copy, (await importArchive(owner, archive)).body.data]) {
+      const other = await filled(owner, filling);
+      assert.deepEqual([await mascots(other), idsOf(await other.get('/files'))], [['walrus'], [id]]);
+      const after = await chunksUnder(other, 'a');
+      assert.deepEqual([after.length, after[0].id], [before.length, before[0].id]);
+    }
+  });
+
+  it('takes the place of a file that is deleted meanwhile', async () => {
+    const old = await put(container, 'a.md', handbook('heron'));
+    const arrived = hold('walrus');
+    await send(container, 'a.md', handbook('walrus'));
+    await arrived;
+    await container.data('DELETE', `/files/${old.id}`);
+    release();
+    await container.settled();
+    const text = (await chunksUnder(container, 'a')).map(({ content }) => content).join('\n\n');
+    assert.equal(text, handbook('walrus'));
+  });
+
+  it('has the doctor name a path with two files in use', async () => {
+    await sendBatch(container, { 'a.txt': 'Herons nest', 'b.txt': 'Seals bask' });
+    await container.settled();
+    await stowage.withStore(async (store) => {
+      assert.deepEqual(await checkVersions({ store }, container), []);
+      const files = store.db.updateTable('files').where('container_id', '=', container.id);
+      await files.set({ path: 'a.txt' }).execute();
+      assert.match((await checkVersions({ store }, container))[0].message, /share their path/);
+    });
+  });
+
   it('renames without embedding, and a table keeps its name', async () => {
     const files = { 'a/one.txt': 'Herons nest', 'a/two.txt': 'Seals bask', 'a/sales.csv': table('nets,1') };
     await sendBatch(container, files);
@@ -204,7 +252,7 @@ describe('versions of a file', () => {
     const [seals] = await container.search('pinnipeds', { source: 'file:pinnipeds.txt' });
     assert.deepEqual([seals.content, seals.provenance.path], ['Seals bask', 'b/pinnipeds.txt']);
     await container.settled();
-    const after = await chunksUnder(container, '');
+    const after = await chunksUnder(container, undefined, { mode: 'list' });
     assert.deepEqual(pathsOf(after), ['a/two.txt', 'b/pinnipeds.txt', 'b/takings.csv']);
     assert.deepEqual([idsOf(after).sort(), embedded], [idsOf(before).sort(), []]);
     assert.deepEqual(await rowsOf(container, 'select _source, amount from sales'), [['file:takings.csv', 1]]);

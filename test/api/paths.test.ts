@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { exportOf, filled, importArchive } from '../support/lifecycle.js';
 import { chunksUnder, idsOf, pathsOf, put, send, sendBatch } from '../support/paths.js';
 import { newPerson } from '../support/people.js';
-import { newContainer } from '../support/stowage.js';
+import { newContainer, sharedStowage } from '../support/stowage.js';
 
 const listed = async (container, query = '') =>
   (await container.get(`/files${query}`)).map(({ path }) => path).sort();
@@ -68,6 +68,12 @@ describe('the path of a file', () => {
     assert.deepEqual(await container.search('ferry', { pathPrefix: 'Docs/' }), []);
     assert.deepEqual(await listed(container, '?pathPrefix=docs/'), ['docs/a.txt', 'docs/b.txt']);
     assert.deepEqual(await listed(container, '?pathPrefix=docs_'), []);
+    assert.match((await container.search('posted daily', { pathPrefix: '' }))[0].content, /daily/);
+
+    const words = ['search', 'tides', '--path-prefix', 'zz/', '--container', container.id];
+    const printed = await (await sharedStowage()).cli(words);
+    assert.match(printed.stdout, /zz\/b\.txt/);
+    assert.doesNotMatch(printed.stdout, /docs/);
   });
 
   it('names one file in each scope, and goes with an erased scope', async () => {

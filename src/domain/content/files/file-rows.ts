@@ -136,7 +136,7 @@ export function listFiles(
   if (scope !== undefined)
     query = query.where('id', 'in', files.select('id').where(visibleTo(scope)));
   if (name !== undefined) query = query.where('name', '=', name);
-  if (pathPrefix !== undefined) query = query.where(hasPathPrefix(pathPrefix));
+  if (pathPrefix) query = query.where(hasPathPrefix(pathPrefix));
   if (cursor !== undefined) query = query.where('id', '<', cursor);
   return (limit === undefined ? query : query.limit(limit)).execute();
 }

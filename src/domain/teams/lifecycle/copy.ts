@@ -11,6 +11,7 @@ import type { Change } from '../../core/containers/change.js';
 import { getContainer, hasExpired, type Owner } from '../../core/containers/containers.js';
 import { isOverStorage, storageExceeded } from '../../core/containers/storage.js';
 import type { Store } from '../../core/containers/store.js';
+import { engineFor } from '../../content/extraction/recognition/engine.js';
 import { isBeingIngested, updateFile } from '../../content/files/file-rows.js';
 import { withScratchFile } from '../../content/files/staging.js';
 import { copyContainerState, setCounters } from '../../core/containers/updates.js';
@@ -132,7 +133,7 @@ async function resumeFile(change: Change, file: FileRow): Promise<void> {
   else if (file.status === 'failed') await addToJob(change, { type: 'clear_file', ...about });
   else if (isBeingIngested(file)) {
     await updateFile(change, file, {
-      job_id: await addToJob(change, { type: 'ingest_file', ...about }),
+      job_id: await addToJob(change, { type: 'ingest_file', isLong: engineFor(file.mime_type) !== undefined, ...about }),
     });
   }
 }

@@ -7,6 +7,7 @@ import { api } from '../../../api/client';
 import { pageOf, usePages } from '../../../api/queries';
 import { DialogButton, IN_ROW } from '../../../components/actions';
 import { Captioned, DataTable, Paged } from '../../../components/data-table';
+import { ParamForm, useParam } from '../../../components/filters';
 import { Empty } from '../../../components/page';
 import { StatusBadge } from '../../../components/status-badge';
 import { TextLink } from '../../../components/text-link';
@@ -106,10 +107,11 @@ function FileActions({ file }: { file: FileSummary }): ReactNode {
 
 export function FileTable(): ReactNode {
   const { containerId, path } = useContainer();
+  const pathPrefix = useParam('pathPrefix')[0] || undefined;
   const pages = usePages(
-    ['listFiles', containerId],
+    ['listFiles', containerId, pathPrefix],
     async (cursor) =>
-      pageOf(await api.listFiles({ containerId, cursor, limit: PAGE_SIZE }), PAGE_SIZE),
+      pageOf(await api.listFiles({ containerId, pathPrefix, cursor, limit: PAGE_SIZE }), PAGE_SIZE),
     (files) => pollInterval(files.some(isUnderWay)),
   );
   function status({ processingStatus, workflowId }: FileSummary): ReactNode {
@@ -117,6 +119,10 @@ export function FileTable(): ReactNode {
     return workflowId ? <TextLink to={`${path}/workflows/${workflowId}`}>{badge}</TextLink> : badge;
   }
   return (
+    <>
+    {(pathPrefix !== undefined || pages.data?.some((file) => file.path)) && (
+      <ParamForm name="pathPrefix" label="Path starts with" submitLabel="Filter" />
+    )}
     <Paged pages={pages}>
       {(files) => (
         <DataTable
@@ -133,12 +139,13 @@ export function FileTable(): ReactNode {
           ]}
           actions={(file) => <FileActions file={file} />}
           empty={
-            <Empty icon={Files} title="No files yet">
+            <Empty icon={Files} title={pathPrefix ? 'No path starts with that' : 'No files yet'}>
               Documents become searchable passages, and tables become objects for SQL.
             </Empty>
           }
         />
       )}
     </Paged>
+</>
   );
 }

@@ -48,7 +48,7 @@ export async function resolveConditions(
       if (!isTypeUnknown) revisions = ofType;
     }
   }
-  if (pathPrefix !== undefined) {
+  if (pathPrefix) {
     const below = await paths(container, scope, pathPrefix);
     revisions = revisions ? new Set([...revisions].filter((each) => below.has(each))) : below;
   }
