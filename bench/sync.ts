@@ -59,8 +59,12 @@ async function firstLoad(container) {
   const other = await newContainer();
   const written = await timed(async () => {
     // Counting each entry as at least 500 characters keeps a request within 1,000 of them.
-    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) => Math.max(500, text.length)))
-      await send(other, 'POST', '/entries', { entries: batch.map(({ text }) => ({ content: text })) });
+    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) =>
+      Math.max(500, text.length),
+    ))
+      await send(other, 'POST', '/entries', {
+        entries: batch.map(({ text }) => ({ content: text })),
+      });
     await untilIndexed(other);
   });
   console.log(`POST /entries: ${seconds(written)}, ${(await embeddingsOf(other)).size} chunks`);
@@ -70,16 +74,26 @@ async function firstLoad(container) {
 }
 
 async function unchangedSync(container) {
-  const revision = () => stowage.withStore(async ({ db }) => (await getContainer(db, container.id)).revision);
+  const revision = () =>
+    stowage.withStore(async ({ db }) => (await getContainer(db, container.id)).revision);
   await untilIndexed(container);
   const before = await revision();
-  const samples = await repeatTimed(5, async () => assert.equal((await syncTree(container)).unchanged, texts.length));
+  const samples = await repeatTimed(5, async () =>
+    assert.equal((await syncTree(container)).unchanged, texts.length),
+  );
   console.log(`Unchanged sync, with the command's start: ${spread(samples)} (target: under 2 s)`);
-  console.log(`  ${(await revision()) - before} changes to the container, embeddings included (target: 0)`);
+  console.log(
+    `  ${(await revision()) - before} changes to the container, embeddings included (target: 0)`,
+  );
 }
 
 async function watchedEdits(container) {
-  const paragraphs = texts.map(({ text }) => text).join('\n\n').slice(0, BOOK_CHARACTERS).toWellFormed().split(/\r?\n\r?\n/);
+  const paragraphs = texts
+    .map(({ text }) => text)
+    .join('\n\n')
+    .slice(0, BOOK_CHARACTERS)
+    .toWellFormed()
+    .split(/\r?\n\r?\n/);
   tree.write(BOOK, paragraphs.join('\n\n'));
   const watch = startSync(stowage, tree.root, ['--watch', ...remotely(container)]);
   const [delays, counts] = [[], []];
@@ -89,7 +103,8 @@ async function watchedEdits(container) {
       await untilIndexed(container);
       const before = await embeddingsOf(container);
       const word = `zymurgy${edit}x`;
-      paragraphs[Math.floor(((edit + 0.5) / EDITS) * paragraphs.length)] += ` This sentence about ${word} was added to the paragraph later.`;
+      paragraphs[Math.floor(((edit + 0.5) / EDITS) * paragraphs.length)] +=
+        ` This sentence about ${word} was added to the paragraph later.`;
       const request = { query: word, limit: 1 };
       delays.push(
         await timed(async () => {

@@ -65,7 +65,13 @@ export async function callOverHttp(
   if (typeof body === 'string') headers.set('content-type', 'application/json');
   if (retries > 0) idempotencyKey ??= newIdempotencyKey();
   if (idempotencyKey) headers.set('idempotency-key', idempotencyKey);
-  const init = { method: route.method.toUpperCase(), headers, body, signal, redirect: redirectMode(body) };
+  const init = {
+    method: route.method.toUpperCase(),
+    headers,
+    body,
+    signal,
+    redirect: redirectMode(body),
+  };
 
   for (let retried = 0; ; retried++) {
     try {

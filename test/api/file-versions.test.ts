@@ -12,7 +12,8 @@ import { document } from '../support/texts.js';
 import { until } from '../support/until.js';
 
 const table = (...rows) => ['item,amount', ...rows].join('\n');
-const handbook = (word) => `${document(20)}\n\n# Mascot\n\nThe mascot is a ${word}. ${document(1, word)}`;
+const handbook = (word) =>
+  `${document(20)}\n\n# Mascot\n\nThe mascot is a ${word}. ${document(1, word)}`;
 
 describe('versions of a file', () => {
   let endpoint, stowage, container, embedded, release;
@@ -44,8 +45,13 @@ describe('versions of a file', () => {
   beforeEach(async () => {
     embedded = [];
     // A chunk is embedded below its file's name, which tells it from a query.
-    endpoint.answerWith((inputs) => void embedded.push(...inputs.filter((text) => text.includes('\n'))));
-    container = await stowage.container({ enable: ['wire_query'], analysis: { cadence: 'manual' } });
+    endpoint.answerWith(
+      (inputs) => void embedded.push(...inputs.filter((text) => text.includes('\n'))),
+    );
+    container = await stowage.container({
+      enable: ['wire_query'],
+      analysis: { cadence: 'manual' },
+    });
   });
   afterEach(async () => {
     release?.();
@@ -70,22 +76,36 @@ describe('versions of a file', () => {
 
     const after = await chunksUnder(container, 'book');
     assert.ok(embedded.length >= 1 && embedded.length <= 3, `${embedded.length} were embedded`);
-    assert.equal(after.map(({ content }) => content).join(' ').replace(/\s+/g, ' '), edited.replace(/\s+/g, ' '));
+    assert.equal(
+      after
+        .map(({ content }) => content)
+        .join(' ')
+        .replace(/\s+/g, ' '),
+      edited.replace(/\s+/g, ' '),
+    );
     assert.deepEqual(idsOf(after).slice(-200), idsOf(before).slice(-200));
     assert.equal(after.at(-1).provenance.startLine, before.at(-1).provenance.startLine + 40);
-    assert.deepEqual(new Set(after.map(({ provenance }) => provenance.sourceFileId)), new Set([file.id]));
-    assert.deepEqual([file.chunkCount, after[0].provenance.totalChunks], [after.length, after.length]);
+    assert.deepEqual(
+      new Set(after.map(({ provenance }) => provenance.sourceFileId)),
+      new Set([file.id]),
+    );
+    assert.deepEqual(
+      [file.chunkCount, after[0].provenance.totalChunks],
+      [after.length, after.length],
+    );
     assert.deepEqual(idsOf(await container.get('/files')), [file.id]);
   });
 
   it("keeps an unchanged chunk's entities and the links to it", async () => {
-    const text = (end) => `# Crew\n\nMaria Lindqvist sails from Bergen. ${document(1)}\n\n# End\n\n${document(1, end)}`;
+    const text = (end) =>
+      `# Crew\n\nMaria Lindqvist sails from Bergen. ${document(1)}\n\n# End\n\n${document(1, end)}`;
     await put(container, 'crew.md', text('first'));
     const [{ id }] = await chunksUnder(container, 'crew');
     await container.write('See the crew list', { links: [{ to: id, type: 'cites' }] });
     await container.settled();
     await container.analyze();
-    const edges = async () => (await chunksUnder(container, 'crew'))[0]._meta.wire.navigate.relationshipTypes;
+    const edges = async () =>
+      (await chunksUnder(container, 'crew'))[0]._meta.wire.navigate.relationshipTypes;
     const before = await edges();
     assert.ok(before.mentions > 0 && before.cites === 1, JSON.stringify(before));
     await put(container, 'crew.md', text('second'));
@@ -101,7 +121,10 @@ describe('versions of a file', () => {
     await put(container, 'a.txt', document(1), labels('old'));
     assert.deepEqual(await count('old'), [1, 1]);
     await put(container, 'a.txt', document(1), labels('new'));
-    assert.deepEqual([await count('old'), await count('new'), embedded.length], [[0, 0], [1, 1], 1]);
+    assert.deepEqual(
+      [await count('old'), await count('new'), embedded.length],
+      [[0, 0], [1, 1], 1],
+    );
   });
 
   it("keeps a table's name and rows, and shows SQL the old ones until the switch", async () => {
@@ -114,9 +137,19 @@ describe('versions of a file', () => {
     assert.deepEqual(idsOf(await chunksUnder(container, 'q/')), idsOf(before));
     release();
     await container.settled();
-    assert.deepEqual(await rowsOf(container, 'select item, amount from sales order by 2'), [['nets', 1], ['ropes', 2], ['oars', 4], ['anchors', 8]]);
-    assert.deepEqual(idsOf(await chunksUnder(container, 'q/')).slice(1), idsOf(before).toSpliced(2, 1));
-    assert.deepEqual(await rowsOf(container, "select present from fields where name = 'item'"), [[4]]);
+    assert.deepEqual(await rowsOf(container, 'select item, amount from sales order by 2'), [
+      ['nets', 1],
+      ['ropes', 2],
+      ['oars', 4],
+      ['anchors', 8],
+    ]);
+    assert.deepEqual(
+      idsOf(await chunksUnder(container, 'q/')).slice(1),
+      idsOf(before).toSpliced(2, 1),
+    );
+    assert.deepEqual(await rowsOf(container, "select present from fields where name = 'item'"), [
+      [4],
+    ]);
   });
 
   it('keeps the old version if the new one fails, until a later one succeeds', async () => {
@@ -140,7 +173,10 @@ describe('versions of a file', () => {
     release();
     await container.settled();
     assert.equal((await container.ended(slow.workflowId)).status, 'cancelled');
-    assert.deepEqual([await mascots(), idsOf(await container.get('/files'))], [['heron'], [last.id]]);
+    assert.deepEqual(
+      [await mascots(), idsOf(await container.get('/files'))],
+      [['heron'], [last.id]],
+    );
   });
 
   it('reads a version again if a chunk that it was to keep has gone', async () => {
@@ -205,7 +241,10 @@ describe('versions of a file', () => {
     release();
     for (const filling of [copy, (await importArchive(owner, archive)).body.data]) {
       const other = await filled(owner, filling);
-      assert.deepEqual([await mascots(other), idsOf(await other.get('/files'))], [['walrus'], [id]]);
+      assert.deepEqual(
+        [await mascots(other), idsOf(await other.get('/files'))],
+        [['walrus'], [id]],
+      );
       const after = await chunksUnder(other, 'a');
       assert.deepEqual([after.length, after[0].id], [before.length, before[0].id]);
     }
@@ -235,7 +274,11 @@ describe('versions of a file', () => {
   });
 
   it('renames without embedding, and a table keeps its name', async () => {
-    const files = { 'a/one.txt': 'Herons nest', 'a/two.txt': 'Seals bask', 'a/sales.csv': table('nets,1') };
+    const files = {
+      'a/one.txt': 'Herons nest',
+      'a/two.txt': 'Seals bask',
+      'a/sales.csv': table('nets,1'),
+    };
     await sendBatch(container, files);
     await container.settled();
     const before = await chunksUnder(container, 'a/');
@@ -248,28 +291,45 @@ describe('versions of a file', () => {
       { from: 'a/none.txt', to: 'b/none.txt' },
     ];
     const outcomes = await sendBatch(container, {}, { renames });
-    assert.deepEqual(outcomes.renames.map(({ result }) => result), ['renamed', 'renamed', 'renamed', 'refused']);
+    assert.deepEqual(
+      outcomes.renames.map(({ result }) => result),
+      ['renamed', 'renamed', 'renamed', 'refused'],
+    );
     const [seals] = await container.search('pinnipeds', { source: 'file:pinnipeds.txt' });
     assert.deepEqual([seals.content, seals.provenance.path], ['Seals bask', 'b/pinnipeds.txt']);
     await container.settled();
     const after = await chunksUnder(container, undefined, { mode: 'list' });
     assert.deepEqual(pathsOf(after), ['a/two.txt', 'b/pinnipeds.txt', 'b/takings.csv']);
     assert.deepEqual([idsOf(after).sort(), embedded], [idsOf(before).sort(), []]);
-    assert.deepEqual(await rowsOf(container, 'select _source, amount from sales'), [['file:takings.csv', 1]]);
+    assert.deepEqual(await rowsOf(container, 'select _source, amount from sales'), [
+      ['file:takings.csv', 1],
+    ]);
   });
 
   describe('in a batch', () => {
     const notes = (word) =>
-      Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`n/${n}.md`, `Note ${n} on ${word}`]));
+      Object.fromEntries(
+        Array.from({ length: 40 }, (_, n) => [`n/${n}.md`, `Note ${n} on ${word}`]),
+      );
     const jobs = async (type) => (await container.get(`/workflows?type=${type}`)).workflows;
 
     it('share their workflows, while a bad file fails alone', async () => {
-      const { files } = await sendBatch(container, { ...notes('tides'), 'n/bad.json': '[{', 'n/empty.txt': '' });
-      assert.deepEqual(files.slice(-3).map(({ result }) => result), ['added', 'added', 'refused']);
+      const { files } = await sendBatch(container, {
+        ...notes('tides'),
+        'n/bad.json': '[{',
+        'n/empty.txt': '',
+      });
+      assert.deepEqual(
+        files.slice(-3).map(({ result }) => result),
+        ['added', 'added', 'refused'],
+      );
       await container.settled();
       const stored = await container.get('/files');
       const failed = stored.filter((file) => file.processingStatus !== 'complete');
-      assert.deepEqual(failed.map(({ path, processingStatus }) => [path, processingStatus]), [['n/bad.json', 'failed']]);
+      assert.deepEqual(
+        failed.map(({ path, processingStatus }) => [path, processingStatus]),
+        [['n/bad.json', 'failed']],
+      );
       assert.equal((await container.ended(failed[0].workflowId)).errorCode, 'FILE_UNREADABLE');
       assert.equal((await jobs('ingest_file')).length, 2);
 
@@ -277,7 +337,20 @@ describe('versions of a file', () => {
       await container.settled();
       const texts = (await chunksUnder(container, 'n/')).map(({ content }) => content);
       assert.deepEqual(texts.sort(), Object.values(notes('winds')).sort());
-      assert.deepEqual([(await jobs('ingest_file')).length, (await jobs('delete_file')).length], [3, 2]);
+      assert.deepEqual(
+        [(await jobs('ingest_file')).length, (await jobs('delete_file')).length],
+        [3, 2],
+      );
+    });
+
+    it('leave a file with many rows to its own workflow, and keep their table options', async () => {
+      const many = table(...Array.from({ length: 1200 }, (_, n) => `item ${n},1`));
+      const files = { 'many.csv': many, 'few.csv': 'item;amount\nnets;1.500', 'a.md': 'Tides' };
+      await sendBatch(container, files, { decimal: ',' });
+      await container.settled();
+      assert.deepEqual(await rowsOf(container, 'select sum(amount) from many'), [[1200]]);
+      assert.deepEqual(await rowsOf(container, 'select amount from few'), [[1500]]);
+      assert.equal((await jobs('ingest_file')).length, 2);
     });
 
     it('all fail when their workflow is cancelled, and start again with it', async () => {

@@ -25,9 +25,15 @@ describe('the path of a file', () => {
     assert.match(result.content[0].text, /café\/menu\.md/);
 
     const again = await send(container, path, '# Menu\n\nThe soup is leek.');
-    assert.deepEqual([again.id, again.unchanged, again.processingStatus], [file.id, true, 'complete']);
+    assert.deepEqual(
+      [again.id, again.unchanged, again.processingStatus],
+      [file.id, true, 'complete'],
+    );
     const args = { name: 'x', path, content: '# Menu\n\nThe soup is leek.' };
-    const upload = await container.rpc('tools/call', { name: 'wire_files_upload', arguments: args });
+    const upload = await container.rpc('tools/call', {
+      name: 'wire_files_upload',
+      arguments: args,
+    });
     assert.equal(upload.result.structuredContent.status, 'unchanged');
     assert.deepEqual(await listed(container), [path]);
   });
@@ -64,7 +70,9 @@ describe('the path of a file', () => {
     await container.settled();
     const found = await container.search('ferry times', { pathPrefix: 'docs/' });
     assert.equal(found[0].provenance.path, 'docs/a.txt');
-    assert.deepEqual(pathsOf(await container.search('tides', { pathPrefix: 'docs/b' })), ['docs/b.txt']);
+    assert.deepEqual(pathsOf(await container.search('tides', { pathPrefix: 'docs/b' })), [
+      'docs/b.txt',
+    ]);
     assert.deepEqual(await container.search('ferry', { pathPrefix: 'Docs/' }), []);
     assert.deepEqual(await listed(container, '?pathPrefix=docs/'), ['docs/a.txt', 'docs/b.txt']);
     assert.deepEqual(await listed(container, '?pathPrefix=docs_'), []);
@@ -77,7 +85,8 @@ describe('the path of a file', () => {
   });
 
   it('names one file in each scope, and goes with an erased scope', async () => {
-    for (const scope of ['ada', 'bo']) await send(container, 'a.txt', `Tea for ${scope}`, { scope });
+    for (const scope of ['ada', 'bo'])
+      await send(container, 'a.txt', `Tea for ${scope}`, { scope });
     await send(container, 'a.txt', 'Tea for all');
     await send(container, 'a.txt', 'Coffee for ada', { scope: 'ada' });
     await container.settled();
@@ -93,7 +102,10 @@ describe('the path of a file', () => {
   });
 
   it('carries over with `replaces`, which cannot take another path', async () => {
-    const [a, b] = [await put(container, 'a.txt', 'Apples'), await put(container, 'b.txt', 'Beans')];
+    const [a, b] = [
+      await put(container, 'a.txt', 'Apples'),
+      await put(container, 'b.txt', 'Beans'),
+    ];
     const moved = await container.upload('x', 'Figs', { fields: { replaces: a.id, path: b.path } });
     assert.match(moved.body.error.message, /has the path a\.txt/);
     const next = await container.ingest('other.txt', 'Apricots', { fields: { replaces: a.id } });

@@ -40,7 +40,10 @@ describe("the dashboard's upload", () => {
       tree.write('a.md', 'Apricots');
       await input.setInputFiles(tree.root);
       await shows(page, '1 replaced, 1 unchanged');
-      await until('the old version is gone', async () => (await container.get('/files')).length === 2);
+      await until(
+        'the old version is gone',
+        async () => (await container.get('/files')).length === 2,
+      );
       assert.deepEqual(await storedTexts(container), {
         'docs/a.md': 'Apricots',
         'docs/sub/a.md': 'Beans',

@@ -9,6 +9,8 @@ export interface ByteKey {
 export interface LocalFile {
   fileId: string;
   localPath: string;
+  /** Its bytes, if the caller has read them already. */
+  content?: Buffer;
 }
 
 export interface ByteStore {

@@ -26,12 +26,12 @@ function ignoreMissing(error: NodeJS.ErrnoException): undefined {
 }
 
 /** Copies a file atomically. Its folder must be synced afterwards. */
-async function copyDurably(from: string, path: string): Promise<void> {
+async function copyDurably({ localPath, content }: LocalFile, path: string): Promise<void> {
   // If a crash leaves this file, `list` shows it, so garbage collection deletes it as an orphan.
   const partial = `${path}.partial`;
   try {
-    const file = await open(partial, SYNCED_WRITES, 0o600);
-    await writeFile(file, createReadStream(from, { highWaterMark: MEGABYTE }))
+    const file = await open(partial, content ? 'w' : SYNCED_WRITES, 0o600);
+    await writeFile(file, content ?? createReadStream(localPath, { highWaterMark: MEGABYTE }))
       .then(() => file.sync())
       .finally(() => file.close());
     await rename(partial, path);
@@ -48,8 +48,8 @@ export function openFolderByteStore(root: string): ByteStore {
   async function putAll(containerId: string, files: LocalFile[]): Promise<void> {
     const folder = join(root, containerId);
     const isNewFolder = await mkdir(folder, { recursive: true });
-    await pLimit(PARALLEL_WRITES).map(files, ({ fileId, localPath }) =>
-      copyDurably(localPath, join(folder, fileId)),
+    await pLimit(PARALLEL_WRITES).map(files, (file) =>
+      copyDurably(file, join(folder, file.fileId)),
     );
     await fsync(folder, 'r');
     if (isNewFolder) await fsync(root, 'r');

@@ -52,3 +52,8 @@ export function toUnreadable(error: unknown): UnreadableFileError {
       : `The file is damaged or incomplete and could not be read: ${cause}`,
   );
 }
+
+/** The bytes of an item's text. */
+export function sizeOfItem(item: ExtractedItem): number {
+  return Buffer.byteLength(item.kind === 'row' ? item.json : item.content);
+}

@@ -5,7 +5,8 @@ import { type ExtractedItem, type TextChunk, UnreadableFileError } from './extra
 import type { Recognition, RecognitionOptions } from './recognized.js';
 
 export interface SourceFile extends TableOptions, RecognitionOptions {
-  path: string;
+  /** Absent if its bytes are sent to the reader. */
+  path?: string;
   name: string;
   mimeType: string;
   /** It is inside the uploaded file, which `path` names. */

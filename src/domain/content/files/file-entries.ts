@@ -53,8 +53,14 @@ export async function compositesOf(
 /** The attributes that the uploader gave, without the defaults. */
 export async function attributesOf(db: Queryable, file: FileRow): Promise<FileAttributes> {
   const composite = (await compositesOf(db, [file])).get(file.entry_id);
-  if (!composite) return {};
-  const { source, tags, properties } = composite;
+  return composite ? attributesIn(composite, file) : {};
+}
+
+/** The same, from the file's composite. */
+export function attributesIn(
+  { source, tags, properties }: Pick<EntryRow, 'source' | 'tags' | 'properties'>,
+  file: FileRow,
+): FileAttributes {
   const { metadata, ...stored } = JSON.parse(properties) as FileAttributes;
   return {
     ...(source !== fileSource(file.name) && { source }),

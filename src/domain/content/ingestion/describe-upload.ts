@@ -6,7 +6,12 @@ import { newEntryId, newOrderedId } from '../../../common/ids.js';
 import { MEGABYTE } from '../../../common/limits.js';
 import { faultOfPath, type Citation } from '../../../contract/tools/paths.js';
 import { SHARED } from '../../core/containers/scopes.js';
-import { describeUnreadType, detectFileType, storedOnly } from '../extraction/file-type.js';
+import {
+  describeUnreadType,
+  detectFileType,
+  detectTypeOfBytes,
+  storedOnly,
+} from '../extraction/file-type.js';
 import { readerVersionOf } from '../extraction/reader-version.js';
 import { MAX_UNPACKED_MEGABYTES } from '../extraction/limits.js';
 import { engineFor } from '../extraction/recognition/engine.js';
@@ -47,10 +52,12 @@ export function originColumns({
   };
 }
 
-async function measure(localPath: string): Promise<{ size: number; hash: string }> {
+async function measure(
+  chunks: AsyncIterable<Buffer> | Buffer[],
+): Promise<{ size: number; hash: string }> {
   const hash = createHash('sha256');
   let size = 0;
-  for await (const chunk of createReadStream(localPath) as AsyncIterable<Buffer>) {
+  for await (const chunk of chunks) {
     hash.update(chunk);
     size += chunk.length;
   }
@@ -63,18 +70,21 @@ function whyTooLarge(mimeType: string, size: number): string | undefined {
   return `A file of over ${MAX_UNPACKED_MEGABYTES} MB is not read. Split it.`;
 }
 
-/** Checks an upload, and makes the row of a new file for it. */
+/** Checks an upload, and makes the row of a new file for it. `content` saves reading its bytes again. */
 export async function describeUpload(
   containerId: string,
   uploadedBy: string,
   upload: Upload,
+  content?: Buffer,
 ): Promise<FileRow> {
   const { localPath, statedType, replaces } = upload;
   const path = upload.path === undefined ? null : checkedPath(upload.path);
   const name = cleanFileName(path ?? upload.name ?? '');
-  const { size, hash } = await measure(localPath);
+  const { size, hash } = await measure(content ? [content] : createReadStream(localPath));
   if (size === 0) throw new StowageError('BAD_REQUEST', `${name} is empty`);
-  const { mimeType, handling } = await detectFileType({ path: localPath, name, statedType });
+  const { mimeType, handling } = await (content
+    ? detectTypeOfBytes(content, { name, statedType })
+    : detectFileType({ path: localPath, name, statedType }));
   if (handling === 'refuse') {
     throw new StowageError(
       'UNSUPPORTED_FILE_TYPE',

@@ -1,27 +1,28 @@
 // Reads the small files that share a job. Whatever is out of the ordinary, a failure included, is
 // left to a job of the file's own, so that it holds up no other file and can be retried alone.
+import { addAbortSignal } from 'node:stream';
+import pLimit from 'p-limit';
 import type { FileRow, JobRow } from '../../../adapters/database/tables.js';
 import { indexBy, sumBy } from '../../../common/collections.js';
 import { outageOf } from '../../../common/errors.js';
-import { MEGABYTE } from '../../../common/limits.js';
 import { SECOND } from '../../../common/time.js';
 import { BYTES_PER_COMMIT } from '../../core/containers/change-size.js';
 import type { Change } from '../../core/containers/change.js';
 import { isOverStorage } from '../../core/containers/storage.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
-import { extractFile } from '../extraction/extract-file.js';
-import type { ExtractedBatch } from '../extraction/extracted.js';
+import { type ExtractedBatch, sizeOfItem } from '../extraction/extracted.js';
+import { runReaderOnBytes } from '../extraction/process/run-reader.js';
+import { attributesIn, compositesOf } from '../files/file-entries.js';
 import { filesOfJob, isBeingIngested, updateFiles } from '../files/file-rows.js';
 import { removeEntriesOfJob } from './delete-file.js';
 import type { IngestDependencies } from './ingest-file.js';
 import { moveToOwnJob } from './ingestion-outcomes.js';
 import { createPlacer, storeItems } from './store-items.js';
-import { withStoredSource } from './stored-source.js';
+import { openFileBytes, sourceOf } from './stored-source.js';
 
 const MAX_READING_TIME = 30 * SECOND;
-const MAX_ITEMS = 1000;
-const MAX_TEXT_BYTES = MEGABYTE;
+const PARALLEL_FETCHES = 8;
 /** With the text of `BYTES_PER_COMMIT`, this keeps a commit short. */
 const ITEMS_PER_COMMIT = 250;
 
@@ -33,40 +34,41 @@ interface Reading {
 
 class ContainerFullError extends Error {}
 
-function sizeOf(content: ExtractedBatch | undefined): number {
-  return sumBy(content?.items ?? [], (item) =>
-    item.kind === 'row' ? item.json.length : item.content.length,
-  );
-}
-
 function isUnread(file: FileRow): boolean {
   return isBeingIngested(file) && !file.is_extracted;
 }
 
-/** Resolves to all of the file's items, or to undefined if they are too many, or not quick to read. */
-async function readSmallFile(
+/** Reads the files in order. Their bytes are fetched first, as a job has only a few megabytes. */
+async function* readSmallFiles(
   dependencies: IngestDependencies,
-  file: FileRow,
+  files: FileRow[],
   signal: AbortSignal,
-): Promise<ExtractedBatch | undefined> {
-  try {
-    return await withStoredSource(dependencies, file, signal, async (source) => {
-      const whole: ExtractedBatch = { items: [], warnings: [] };
-      for await (const { items, warnings, readerVersion } of extractFile(
-        source,
-        signal,
-        MAX_READING_TIME,
-      )) {
-        whole.readerVersion ??= readerVersion;
-        whole.items.push(...items);
-        whole.warnings.push(...warnings);
-        if (whole.items.length > MAX_ITEMS || sizeOf(whole) > MAX_TEXT_BYTES) return undefined;
-      }
-      return { ...whole, total: whole.items.length };
-    });
-  } catch (error) {
+): AsyncIterable<Reading> {
+  function leaveToOwnJob(error: unknown): undefined {
     if (signal.aborted || outageOf(error)) throw error;
     return undefined;
+  }
+  async function fetchBytes(file: FileRow): Promise<Buffer> {
+    signal.throwIfAborted();
+    const stored = await openFileBytes(dependencies.bytes, file);
+    // A signal of its own, as Node warns of a leak when one has more than ten listeners.
+    addAbortSignal(AbortSignal.any([signal]), stored);
+    return Buffer.concat((await stored.toArray()) as Buffer[]);
+  }
+  const limit = pLimit(PARALLEL_FETCHES);
+  const fetched = await limit
+    .map(files, (file) => fetchBytes(file).catch(leaveToOwnJob))
+    .finally(() => limit.clearQueue());
+  const composites = await compositesOf(dependencies.store.db, files);
+  for (const [at, file] of files.entries()) {
+    const [bytes, composite] = [fetched[at], composites.get(file.entry_id)];
+    let content: ExtractedBatch | undefined;
+    if (bytes && composite) {
+      const source = await sourceOf(dependencies, file, attributesIn(composite, file));
+      const options = { signal, timeoutMs: MAX_READING_TIME };
+      content = await runReaderOnBytes(source, bytes, options).catch(leaveToOwnJob);
+    }
+    yield { fileId: file.id, content };
   }
 }
 
@@ -116,12 +118,12 @@ export async function storeSmallFiles(
   let stored = sumBy(all, (file) => file.stored_parts);
   let readings: Reading[] = [];
   let [items, bytes] = [0, 0];
-  for (const [at, file] of files.entries()) {
-    const content = await readSmallFile(dependencies, file, signal);
-    readings.push({ fileId: file.id, content });
-    items += content?.items.length ?? 0;
-    bytes += sizeOf(content);
-    if (at < files.length - 1 && items < ITEMS_PER_COMMIT && bytes < BYTES_PER_COMMIT) continue;
+  for await (const reading of readSmallFiles(dependencies, files, signal)) {
+    readings.push(reading);
+    items += reading.content?.items.length ?? 0;
+    bytes += sumBy(reading.content?.items ?? [], sizeOfItem);
+    const isLast = reading.fileId === files.at(-1)!.id;
+    if (!isLast && items < ITEMS_PER_COMMIT && bytes < BYTES_PER_COMMIT) continue;
     await commit(dependencies, job, readings);
     onProgress((stored += items), null);
     [readings, items, bytes] = [[], 0, 0];

@@ -1,4 +1,5 @@
 // Stores a batch of changes to files, as a sync or a source makes them. One bad file fails alone.
+import { readFile, stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { FileRow } from '../../../adapters/database/tables.js';
 import { StowageError } from '../../../common/errors.js';
@@ -18,6 +19,8 @@ import { moveFiles, type Move, type MoveOutcome } from './move-files.js';
 import type { UploadDependencies, Uploader } from './upload-file.js';
 
 const PARALLEL_FILES = 16;
+/** Opening a file costs more than reading this much, so such a file is read once and kept in memory. */
+const KEPT_BYTES = 64 * 1024;
 
 type Put = Upload & {
   type: 'put';
@@ -38,7 +41,7 @@ interface StoreOptions {
 
 type Commit = <Result>(work: (change: Change) => Promise<Result>) => Promise<Result>;
 type Outcomes = Map<FileOperation, FileOutcome>;
-type Described = NewFile & { put: Put; idempotency?: Idempotency };
+type Described = NewFile & { put: Put; content?: Buffer; idempotency?: Idempotency };
 
 /** Rolls back a commit for the fault of one of its files. */
 class RefusedFileError extends Error {
@@ -111,23 +114,31 @@ async function applyPuts(
   { commit, storedBy, outcomes }: { commit: Commit; storedBy: string | null; outcomes: Outcomes },
 ): Promise<void> {
   const limit = pLimit(PARALLEL_FILES);
+  async function describe(put: Put): Promise<Described> {
+    const { size } = await stat(put.localPath);
+    const content = size <= KEPT_BYTES ? await readFile(put.localPath) : undefined;
+    const file = await describeUpload(containerId, userId, put, content);
+    return {
+      put,
+      content,
+      file: { ...file, stored_by: storedBy },
+      attributes: put.attributes ?? {},
+      idempotency: idempotencyOf(put, file),
+    };
+  }
   const described = await limit.map(puts, (put) =>
-    describeUpload(containerId, userId, put).then(
-      (file): Described => ({
-        put,
-        file: { ...file, stored_by: storedBy },
-        attributes: put.attributes ?? {},
-        idempotency: idempotencyOf(put, file),
-      }),
-      (error: unknown) => void outcomes.set(put, refusalOf(error)),
-    ),
+    describe(put).catch((error: unknown) => void outcomes.set(put, refusalOf(error))),
   );
   const files = described.filter((each) => each !== undefined);
   if (files.length === 0) return;
   await bytes
     .putAll(
       containerId,
-      files.map(({ file, put }) => ({ fileId: file.id, localPath: put.localPath })),
+      files.map(({ file, put, content }) => ({
+        fileId: file.id,
+        localPath: put.localPath,
+        content,
+      })),
     )
     .catch(storageUnavailable);
 

@@ -1,11 +1,13 @@
 // Puts a stored file, and what OCR and speech to text have made of it, on disk for its reader.
 import { createWriteStream } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { FileRow } from '../../../adapters/database/tables.js';
 import { BadItemError } from '../../../common/errors.js';
 import { tableOptionsOf } from '../../../contract/tools/table-options.js';
+import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import type { SourceFile } from '../extraction/extraction.js';
 import { enginesOf, type Recognizers } from '../extraction/recognition/engine.js';
 import type { FinishedRange } from '../extraction/recognized.js';
@@ -23,15 +25,19 @@ export interface SourceDependencies {
   scratchFolder: string;
 }
 
+export async function openFileBytes(bytes: ByteStore, file: FileRow): Promise<Readable> {
+  const stored = await bytes.read({ containerId: file.container_id, fileId: file.id });
+  if (!stored) throw new BadItemError('FILE_MISSING', 'Its bytes are missing from file storage');
+  return stored;
+}
+
 export async function saveFileBytes(
   bytes: ByteStore,
   file: FileRow,
   path: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  const stored = await bytes.read({ containerId: file.container_id, fileId: file.id });
-  if (!stored) throw new BadItemError('FILE_MISSING', 'Its bytes are missing from file storage');
-  await pipeline(stored, createWriteStream(path), { signal });
+  await pipeline(await openFileBytes(bytes, file), createWriteStream(path), { signal });
 }
 
 /** Yields each `FinishedRange` as a line of JSON, without parsing its result. */
@@ -59,22 +65,35 @@ async function* finishedRanges(db: Queryable, file: FileRow): AsyncIterable<stri
   }
 }
 
+/** What a reader needs to know about a file, besides its bytes. */
+export async function sourceOf(
+  { store: { db }, recognizers }: SourceDependencies,
+  file: FileRow,
+  attributes: FileAttributes,
+): Promise<SourceFile> {
+  return {
+    name: file.name,
+    mimeType: file.mime_type,
+    engines: enginesOf(recognizers),
+    earlierChunks: await earlierChunksOf(db, file),
+    ...tableOptionsOf(attributes),
+  };
+}
+
 export function withStoredSource<Result>(
-  { store: { db }, bytes, recognizers, scratchFolder }: SourceDependencies,
+  dependencies: SourceDependencies,
   file: FileRow,
   signal: AbortSignal,
   use: (source: SourceFile) => Promise<Result>,
 ): Promise<Result> {
+  const {
+    store: { db },
+    bytes,
+    scratchFolder,
+  } = dependencies;
   return withScratchFile(scratchFolder, async (path) => {
     await saveFileBytes(bytes, file, path, signal);
-    const source: SourceFile = {
-      path,
-      name: file.name,
-      mimeType: file.mime_type,
-      engines: enginesOf(recognizers),
-      earlierChunks: await earlierChunksOf(db, file),
-      ...tableOptionsOf(await attributesOf(db, file)),
-    };
+    const source = { path, ...(await sourceOf(dependencies, file, await attributesOf(db, file))) };
     if (file.progress === null) return use(source);
     return withScratchFile(scratchFolder, async (resultsPath) => {
       await pipeline(finishedRanges(db, file), createWriteStream(resultsPath), { signal });

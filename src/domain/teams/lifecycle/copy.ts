@@ -133,7 +133,11 @@ async function resumeFile(change: Change, file: FileRow): Promise<void> {
   else if (file.status === 'failed') await addToJob(change, { type: 'clear_file', ...about });
   else if (isBeingIngested(file)) {
     await updateFile(change, file, {
-      job_id: await addToJob(change, { type: 'ingest_file', isLong: engineFor(file.mime_type) !== undefined, ...about }),
+      job_id: await addToJob(change, {
+        type: 'ingest_file',
+        isLong: engineFor(file.mime_type) !== undefined,
+        ...about,
+      }),
     });
   }
 }

@@ -120,32 +120,32 @@ export function FileTable(): ReactNode {
   }
   return (
     <>
-    {(pathPrefix !== undefined || pages.data?.some((file) => file.path)) && (
-      <ParamForm name="pathPrefix" label="Path starts with" submitLabel="Filter" />
-    )}
-    <Paged pages={pages}>
-      {(files) => (
-        <DataTable
-          rows={files}
-          rowKey={({ id }) => id}
-          columns={[
-            { title: 'File', cell: (file) => <FileCell file={file} /> },
-            {
-              title: 'Uploaded',
-              isDetail: true,
-              cell: ({ uploadedAt }) => <Time at={uploadedAt} />,
-            },
-            { title: 'Status', cell: status },
-          ]}
-          actions={(file) => <FileActions file={file} />}
-          empty={
-            <Empty icon={Files} title={pathPrefix ? 'No path starts with that' : 'No files yet'}>
-              Documents become searchable passages, and tables become objects for SQL.
-            </Empty>
-          }
-        />
+      {(pathPrefix !== undefined || pages.data?.some((file) => file.path)) && (
+        <ParamForm name="pathPrefix" label="Path starts with" submitLabel="Filter" />
       )}
-    </Paged>
-</>
+      <Paged pages={pages}>
+        {(files) => (
+          <DataTable
+            rows={files}
+            rowKey={({ id }) => id}
+            columns={[
+              { title: 'File', cell: (file) => <FileCell file={file} /> },
+              {
+                title: 'Uploaded',
+                isDetail: true,
+                cell: ({ uploadedAt }) => <Time at={uploadedAt} />,
+              },
+              { title: 'Status', cell: status },
+            ]}
+            actions={(file) => <FileActions file={file} />}
+            empty={
+              <Empty icon={Files} title={pathPrefix ? 'No path starts with that' : 'No files yet'}>
+                Documents become searchable passages, and tables become objects for SQL.
+              </Empty>
+            }
+          />
+        )}
+      </Paged>
+    </>
   );
 }

@@ -72,3 +72,20 @@ export async function* runReader(
   }
   if (needs) throw new RecognitionNeeded(needs);
 }
+
+/**
+ * Reads a small file with one message each way, as its messages and a copy on disk would cost more
+ * than the reading. Resolves to undefined if it yields too much, or needs OCR or speech to text.
+ */
+export function runReaderOnBytes(
+  file: SourceFile,
+  bytes: Buffer,
+  options: { signal: AbortSignal; timeoutMs: number },
+): Promise<ExtractedBatch | undefined> {
+  return readers.use((reader) =>
+    reader.call('readSmall', { file, bytes }, options).catch((error: unknown) => {
+      reader.kill();
+      throw error;
+    }),
+  );
+}
