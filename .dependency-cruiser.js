@@ -14,7 +14,8 @@ const LAYERS = {
   'src/domain/teams':
     'management lifecycle oauth membership credentials agents custom-tools manifest webhooks usage access organizations accounts',
   'src/domain/teams/agents': 'connect updates callbacks registry installs',
-  'src/domain/content': 'ingestion connectors writes analysis search files sql objects extraction',
+  'src/domain/content':
+    'sources ingestion connectors writes analysis search files sql objects extraction',
   'src/domain/content/search': 'records fields retrieval ranking indexing text',
   'src/domain/core': 'jobs entries feed events secrets containers',
   'src/domain/content/extraction':

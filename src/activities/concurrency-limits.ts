@@ -37,6 +37,7 @@ function sharedSlots(total: number): AcquireSlot {
 
 const readers = sharedSlots(readerCount());
 const transfers = sharedSlots(3);
+const sources = sharedSlots(8);
 
 /** For a range. Containers take turns. */
 export const engineSlots = { ocr: slotsOfEngine(), speech: slotsOfEngine() };
@@ -56,6 +57,11 @@ function withSlot<Details>(
 /** For the step that reads a file. Containers take turns. */
 export function withReaderSlot<Details>(work: StepWork<Details>): StepWork<Details> {
   return withSlot(readers, async (job) => job.container_id, work);
+}
+
+/** For the steps that read a source, which mostly wait for its server. Containers take turns. */
+export function withSourceSlot(work: StepWork): StepWork {
+  return withSlot(sources, async (job) => job.container_id, work);
 }
 
 /** For a copy, an import or an export. Organizations take turns, since each copy is a new container. */

@@ -3,6 +3,7 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import { BadItemError, outageOf, OUTAGES } from '../common/errors.js';
 import { MINUTE, SECOND } from '../common/time.js';
+import { SOURCE_FAILURES } from '../contract/jobs.js';
 import { failureOf, type FailureCode } from '../domain/core/jobs/failures.js';
 import type { FailureDetails } from '../workflows/steps/activity-types.js';
 
@@ -25,6 +26,7 @@ const ACTIVITY_FAILURES = {
 
 const MEANINGS: Partial<Record<FailureCode, string>> = {
   ...OUTAGES,
+  ...SOURCE_FAILURES,
   FILE_UNREADABLE: 'The file is damaged, encrypted, too complex or not of its stated type',
   FILE_MISSING: "File storage does not have a file's bytes",
   ARCHIVE_REFUSED: 'The archive is invalid, or too large for the container',

@@ -23,6 +23,7 @@ import {
 import { addEventCommands } from './event-commands.js';
 import { addLifecycleCommands, addScopeCommands } from './lifecycle-commands.js';
 import { addOperatorCommands } from './operator-commands.js';
+import { addSourceCommands } from './source-commands.js';
 import { addTeamCommands } from './team-commands.js';
 
 function addContainerCommands(container: Command): void {
@@ -228,6 +229,7 @@ export function createProgram(): Command {
   addKeyCommands(program.command('key').description('manage API keys'));
   addToolCommands(program.command('tool').description("switch a container's tools"));
   addContentCommands(program);
+  addSourceCommands(program.command('source').description('manage sources that the server pulls'));
   addScopeCommands(program.command('scope').description("list and erase a container's scopes"));
   addWorkflowCommands(program.command('workflow').description('inspect background jobs'));
   addEventCommands(program);

@@ -25,6 +25,7 @@ const sourceSynced = z.object({
   status: z.enum(['completed', 'failed', 'held']).describe('held: removals wait for an admin.'),
   added: z.number(),
   changed: z.number(),
+  renamed: z.number(),
   removed: z.number(),
   failed: z.number(),
   errorCode: z.string().nullable(),

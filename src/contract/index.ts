@@ -43,6 +43,7 @@ export type { Invitation } from './management/invitations.js';
 export type { ApiKey, KeyRequest, LiveKey } from './management/keys.js';
 export type { ListedUser, ServerDetails } from './management/operator.js';
 export type { Member, Organization, UsageReport } from './management/organizations.js';
+export type { Source, SourceChange, SourceRun } from './management/sources.js';
 export type { ToolState } from './management/tool-switches.js';
 export type { Webhook, WebhookDelivery } from './management/webhooks.js';
 export { PERMISSIONS, ROLES, type Permission, type Role } from './permissions.js';

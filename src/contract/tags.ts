@@ -2,6 +2,7 @@
 export const TAGS = {
   Tools: "A container's tools: search, write, explore and the rest.",
   Files: 'Uploading, listing and downloading files.',
+  Sources: 'Pages, sites, repositories, buckets and folders that the server keeps in step.',
   Objects: 'Records that connectors keep in step with another system.',
   Workflows: 'The background jobs of a container.',
   Events: 'Being told when work ends: webhooks, and a stream.',

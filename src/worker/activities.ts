@@ -5,6 +5,7 @@ import { createDeletionActivities } from '../activities/deletion.js';
 import { createFileActivities } from '../activities/files.js';
 import { createIndexActivities } from '../activities/indexing.js';
 import { createJobActivities } from '../activities/jobs.js';
+import { createSourceActivities } from '../activities/sources.js';
 import { createTransferActivities } from '../activities/transfers.js';
 import { createWebhookActivities } from '../activities/webhooks.js';
 import type { Dependencies } from '../app/dependencies/dependencies.js';
@@ -29,6 +30,15 @@ export function createActivities(dependencies: Dependencies): object {
       limits,
     }),
     ...createTransferActivities({ store, log, bytes, mailer, limits, scratchFolder }),
+    ...createSourceActivities({
+      store,
+      log,
+      bytes,
+      limits,
+      scratchFolder,
+      secrets: dependencies.secrets,
+      outbound: callbacks.outbound,
+    }),
     ...createDeletionActivities({ store, log, index, bytes, derivedFolder }),
     ...createChoreActivities({ store, log, index, bytes, models }),
     ...createAgentActivities({ store, log }),

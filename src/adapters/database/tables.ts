@@ -7,6 +7,7 @@ import type { LifecycleTables } from './lifecycle-tables.js';
 import type { OAuthTables } from './oauth-tables.js';
 import type { ObjectTables } from './object-tables.js';
 import type { FileRangeRow } from './range-tables.js';
+import type { SourceTables } from './source-tables.js';
 import type { TeamTables } from './team-tables.js';
 import type { VersionTables } from './version-tables.js';
 import type { Permission, Role } from '../../contract/permissions.js';
@@ -281,6 +282,7 @@ export interface JobStepRow {
 
 export interface Tables
   extends
+    SourceTables,
     AgentTables,
     EventTables,
     LifecycleTables,

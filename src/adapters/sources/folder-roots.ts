@@ -1,13 +1,9 @@
 // Keeps a folder source inside the roots that the operator has granted.
 import { constants, lstat, open, readlink, realpath, type FileHandle } from 'node:fs/promises';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
+import { isWithin } from '../folders/is-within.js';
 import { describeFileError } from '../folders/walk-folder.js';
 import { SourceError } from './source.js';
-
-function isWithin(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
-}
 
 export function diskError(subject: string, cause: unknown): SourceError {
   const { code } = cause as NodeJS.ErrnoException;

@@ -2,7 +2,9 @@ import {
   ScheduleAlreadyRunning,
   ScheduleNotFoundError,
   type ScheduleClient,
+  type ScheduleDescription,
 } from '@temporalio/client';
+import { DAY } from '../../common/time.js';
 
 export interface Schedule {
   /** Unique within the installation, whose id is put before it. */
@@ -14,18 +16,34 @@ export interface Schedule {
   every: number;
   /** Milliseconds by which each run is shifted, so that schedules do not all start at once. */
   offset: number;
+  /** If given, it and the interval are enforced. Otherwise an operator may change both in Temporal. */
+  isPaused?: boolean;
+  /** If the schedule has to be created, it also runs at once. */
+  startsAtOnce?: boolean;
 }
 
-/**
- * Creates the schedule if it is missing, and points it at the current task queue. Its interval and
- * paused state are left alone, as an operator may have changed them.
- */
+export function scheduleIdOf(installationId: string, name: string): string {
+  return `${installationId}-${name}`;
+}
+
+function hasTiming({ spec, state }: ScheduleDescription, wanted: Schedule): boolean {
+  const [{ every, offset = 0 } = {}] = spec.intervals ?? [];
+  return every === wanted.every && offset === wanted.offset && state.paused === wanted.isPaused;
+}
+
+export function ignoreMissingSchedule(error: unknown): undefined {
+  if (!(error instanceof ScheduleNotFoundError)) throw error;
+  return undefined;
+}
+
+/** Creates the schedule if it is missing, and points it at the current task queue. */
 export async function ensureSchedule(
   client: ScheduleClient,
   { installationId, taskQueue }: { installationId: string; taskQueue: string },
-  { name, summary, workflow, input, every, offset }: Schedule,
+  schedule: Schedule,
 ): Promise<void> {
-  const scheduleId = `${installationId}-${name}`;
+  const { name, summary, workflow, input, every, offset, isPaused, startsAtOnce } = schedule;
+  const scheduleId = scheduleIdOf(installationId, name);
   const action = {
     type: 'startWorkflow' as const,
     workflowType: workflow,
@@ -34,22 +52,22 @@ export async function ensureSchedule(
     taskQueue,
     staticSummary: summary,
   };
+  const isEnforced = isPaused !== undefined;
+  const timing = {
+    spec: { intervals: [{ every, offset }] },
+    // A machine that is often off must still do the work: all missed runs become one at its start.
+    policies: { overlap: 'SKIP' as const, catchupWindow: isEnforced ? every : 365 * DAY },
+    state: { note: summary, paused: isPaused },
+  };
   const handle = client.getHandle(scheduleId);
-  try {
-    if ((await handle.describe()).action.taskQueue === taskQueue) return;
-    return await handle.update((current) => ({ ...current, action }));
-  } catch (error) {
-    if (!(error instanceof ScheduleNotFoundError)) throw error;
+  const found = await handle.describe().catch(ignoreMissingSchedule);
+  if (found) {
+    if (found.action.taskQueue === taskQueue && (!isEnforced || hasTiming(found, schedule))) return;
+    return handle.update((current) => ({ ...current, ...(isEnforced && timing), action }));
   }
   try {
-    await client.create({
-      scheduleId,
-      action,
-      spec: { intervals: [{ every, offset }] },
-      // A machine that is often off must still do its chores: all missed runs become one at its start.
-      policies: { overlap: 'SKIP', catchupWindow: '365 days' },
-      state: { note: summary },
-    });
+    const state = { ...timing.state, triggerImmediately: startsAtOnce && !isPaused };
+    await client.create({ scheduleId, action, ...timing, state });
   } catch (error) {
     // Another process was first.
     if (!(error instanceof ScheduleAlreadyRunning)) throw error;

@@ -1,7 +1,7 @@
 import { Client, WorkflowNotFoundError, type ConnectionLike } from '@temporalio/client';
 import { tsToMs } from '@temporalio/common';
 import { SECOND } from '../../common/time.js';
-import { ensureSchedule, type Schedule } from './schedules.js';
+import { ensureSchedule, ignoreMissingSchedule, scheduleIdOf, type Schedule } from './schedules.js';
 import {
   createAttributeFallback,
   type ElectOne,
@@ -54,6 +54,9 @@ export interface WorkflowEngine {
   /** This installation's open runs that an earlier version of the workflows started. */
   listOutdated(): Promise<Execution[]>;
   ensureSchedule(schedule: Schedule): Promise<void>;
+  /** This installation's schedules whose names start so. The listing lags. */
+  listSchedules(namePrefix: string): Promise<Pick<Schedule, 'name' | 'isPaused'>[]>;
+  deleteSchedule(name: string): Promise<void>;
   /** Rejects when Temporal cannot be reached. */
   check(): Promise<void>;
 }
@@ -95,6 +98,16 @@ export function createWorkflowEngine(options: {
       ),
     options.electOne,
   );
+
+  async function readListing<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+    const found: Item[] = [];
+    const listing = items[Symbol.asyncIterator]();
+    for (;;) {
+      const next = await withTimeout(() => listing.next());
+      if (next.done) return found;
+      found.push(next.value);
+    }
+  }
 
   return {
     start: (request) =>
@@ -152,17 +165,26 @@ export function createWorkflowEngine(options: {
       const query =
         `ExecutionStatus = 'Running' AND TaskQueue STARTS_WITH '${installationId}' ` +
         `AND TaskQueue != '${taskQueue}'`;
-      const found: Execution[] = [];
-      const listing = client.workflow.list({ query })[Symbol.asyncIterator]();
-      for (;;) {
-        const next = await withTimeout(() => listing.next());
-        if (next.done) return found;
-        found.push(next.value);
-      }
+      return readListing(client.workflow.list({ query }));
     },
 
     ensureSchedule: (schedule) =>
       withTimeout(() => ensureSchedule(client.schedule, { installationId, taskQueue }, schedule)),
+
+    async listSchedules(namePrefix) {
+      const idPrefix = scheduleIdOf(installationId, namePrefix);
+      return (await readListing(client.schedule.list()))
+        .filter(({ scheduleId }) => scheduleId.startsWith(idPrefix))
+        .map(({ scheduleId, state }) => ({
+          name: namePrefix + scheduleId.slice(idPrefix.length),
+          isPaused: state.paused,
+        }));
+    },
+
+    async deleteSchedule(name) {
+      const handle = client.schedule.getHandle(scheduleIdOf(installationId, name));
+      await withTimeout(() => handle.delete()).catch(ignoreMissingSchedule);
+    },
 
     async check() {
       await withTimeout(() => client.workflowService.describeNamespace({ namespace }));

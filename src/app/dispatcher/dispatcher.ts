@@ -14,6 +14,7 @@ import { postponeWebhookChecks } from '../../domain/teams/agents/installs/webhoo
 import { keepChoresScheduled } from './chore-schedules.js';
 import { keepDelivering } from './delivery-loop.js';
 import { reconcileJob, startJob } from './job-workflows.js';
+import { keepSourcesScheduled } from './source-schedules.js';
 import { replaceOutdatedRuns } from './upgrade.js';
 import { reconcileWebhook } from './webhook-workflows.js';
 
@@ -122,6 +123,7 @@ export function startDispatcher(store: Store, engine: WorkflowEngine, log: Logge
   void keepDelivering(store, engine, log, signal);
   void upgrade();
   void keepChoresScheduled(engine, log, signal);
+  void keepSourcesScheduled(store, engine, log, signal);
   return {
     stop() {
       stopping.abort();

@@ -36,6 +36,8 @@ const WORKFLOWS: Record<JobType, [keyof typeof workflows, (job: JobRow) => strin
   import: ['importContainer', () => 'Import an archive'],
   update_agent: ['updateAgent', () => 'Update a verified agent'],
   announce_expiry: ['announceExpiry', () => "Wait for a trial's last day, and tell its agent"],
+  sync_source: ['syncSource', (job) => `Sync ${job.subject_id}`],
+  remove_source: ['removeSource', (job) => `Remove ${job.subject_id}`],
 };
 
 export async function startJob(store: Store, engine: WorkflowEngine, job: JobRow): Promise<void> {

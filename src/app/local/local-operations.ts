@@ -19,6 +19,7 @@ import { OPERATOR_KEY_ENDPOINTS } from '../../contract/management/operator-keys.
 import { OPERATOR_ENDPOINTS } from '../../contract/management/operator.js';
 import { ORGANIZATION_ENDPOINTS } from '../../contract/management/organizations.js';
 import { REINDEX_ENDPOINTS } from '../../contract/management/reindexing.js';
+import { SOURCE_ENDPOINTS } from '../../contract/management/sources.js';
 import { TOOL_SWITCH_ENDPOINTS } from '../../contract/management/tool-switches.js';
 import { WEBHOOK_ENDPOINTS } from '../../contract/management/webhooks.js';
 import { TOOL_ENDPOINTS } from '../../contract/tools/endpoints.js';
@@ -115,6 +116,16 @@ const loadWebhooks: LoadGroup = async (context) => {
   });
 };
 
+const loadSources: LoadGroup = async (context) => {
+  const { store, settings } = context;
+  const [{ sourceOperations }, { outboundOf }] = await Promise.all([
+    import('../../tools/management/sources.js'),
+    import('../dependencies/outbound.js'),
+  ]);
+  const secrets = await secretsOf(context);
+  return sourceOperations({ store, secrets, outbound: outboundOf(settings) });
+};
+
 /** The first group whose endpoints have the operation serves it. */
 const GROUPS: [endpoints: object, load: LoadGroup][] = [
   [
@@ -207,6 +218,7 @@ const GROUPS: [endpoints: object, load: LoadGroup][] = [
   ],
   [{ getWorkflow: TOOL_ENDPOINTS.getWorkflow }, loadWorkflows],
   [WEBHOOK_ENDPOINTS, loadWebhooks],
+  [SOURCE_ENDPOINTS, loadSources],
   [REGISTRY_ENDPOINTS, loadAgentRegistry],
   [AGENT_KEY_ENDPOINTS, loadAgentKeys],
   [VERIFICATION_ENDPOINTS, loadVerification],

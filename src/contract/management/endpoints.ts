@@ -18,6 +18,7 @@ import { PASSWORD_ENDPOINTS } from './passwords.js';
 import { PLUGIN_ENDPOINTS } from './plugins.js';
 import { REFERENCE_ENDPOINTS } from './reference.js';
 import { REINDEX_ENDPOINTS } from './reindexing.js';
+import { SOURCE_ENDPOINTS } from './sources.js';
 import { TOOL_SWITCH_ENDPOINTS } from './tool-switches.js';
 import { WEBHOOK_ENDPOINTS } from './webhooks.js';
 
@@ -29,6 +30,7 @@ export const MANAGEMENT_ENDPOINTS = {
   ...KEY_ENDPOINTS,
   ...WEBHOOK_ENDPOINTS,
   ...EXPORT_ENDPOINTS,
+  ...SOURCE_ENDPOINTS,
   ...INSIGHT_ENDPOINTS,
   ...ORGANIZATION_ENDPOINTS,
   ...INVITATION_ENDPOINTS,

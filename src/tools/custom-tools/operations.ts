@@ -9,27 +9,11 @@ import { customToolNotFound } from '../../domain/teams/custom-tools/owner-tools.
 import { editOwnerTools } from '../../domain/teams/management/custom-tools.js';
 import { invalidDocument } from '../../domain/teams/manifest/problems.js';
 import { validateOwnerTool } from '../../domain/teams/manifest/validate.js';
-import { onContainer, requireKey, RULES } from '../operations/access-rules.js';
-import {
-  operation,
-  rawOperation,
-  type AccessRule,
-  type Operations,
-} from '../operations/operation.js';
+import { CONTAINER_ADMINS, onContainer, RULES } from '../operations/access-rules.js';
+import { operation, rawOperation, type Operations } from '../operations/operation.js';
 import { presentCustomTools, presentOwnerTool } from './present-custom-tools.js';
 
-const admin = onContainer(RULES.unrestrictedAdmin);
-
-/** For `/container/:containerId`, where cookies never count. */
-const adminKey: AccessRule<Caller> = {
-  ...admin,
-  credentials: ['header'],
-  check: async (sent, request, dependencies) =>
-    admin.check(requireKey(sent), request, dependencies),
-};
-
-const reading = { access: adminKey, managementAccess: onContainer(RULES.viewer) };
-const editing = { access: adminKey, managementAccess: admin };
+const reading = { ...CONTAINER_ADMINS, managementAccess: onContainer(RULES.viewer) };
 
 export function customToolOperations({
   store,
@@ -66,18 +50,18 @@ export function customToolOperations({
     }),
 
     createCustomTool: rawOperation({
-      ...editing,
+      ...CONTAINER_ADMINS,
       handle: async (caller, request) => save(caller, await request.readDocument()),
     }),
 
     replaceCustomTool: rawOperation({
-      ...editing,
+      ...CONTAINER_ADMINS,
       handle: async (caller, request) =>
         save(caller, await request.readDocument(), request.params.toolName),
     }),
 
     deleteCustomTool: operation({
-      ...editing,
+      ...CONTAINER_ADMINS,
       async handle({ toolName }, caller) {
         await editOwnerTools(store, caller, { replaces: toolName });
         return {};

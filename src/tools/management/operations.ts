@@ -27,10 +27,11 @@ import { organizationOperations } from './organizations.js';
 import { passwordOperations } from './passwords.js';
 import { pluginOperations } from './plugins.js';
 import { reindexOperations } from './reindexing.js';
+import { sourceOperations, type SourceDependencies } from './sources.js';
 import { toolSwitchOperations } from './tool-switches.js';
 import { webhookOperations } from './webhooks.js';
 
-export interface ManagementDependencies extends WebhookDependencies {
+export interface ManagementDependencies extends SourceDependencies, WebhookDependencies {
   store: Store;
   bytes: ByteStore;
   meter: Pick<Meter, 'floor' | 'flush'>;
@@ -58,6 +59,7 @@ export function managementOperations(
     ...keyOperations(dependencies),
     ...webhookOperations(dependencies),
     ...exportOperations(dependencies),
+    ...sourceOperations(dependencies),
     ...insightOperations(dependencies),
     ...organizationOperations(dependencies),
     ...invitationOperations(dependencies),

@@ -11,7 +11,7 @@ import type { Principal } from '../../domain/teams/access/principal.js';
 import { getUser } from '../../domain/teams/accounts/users.js';
 import { ranksAs } from '../../domain/teams/organizations/roles.js';
 import type { OrganizationMember } from '../../domain/teams/management/organizations.js';
-import type { AccessRule } from './operation.js';
+import type { AccessRule, Guards } from './operation.js';
 import { limitCalls } from './rate-limits.js';
 
 function forbidden(who: string): StowageError {
@@ -217,4 +217,17 @@ export const containerClient: AccessRule<Caller> = {
     await limitCalls(dependencies, principal);
     return caller;
   },
+};
+
+const admin = onContainer(RULES.unrestrictedAdmin);
+
+/** For what admins set up at both paths of a container. Under `/container`, cookies never count. */
+export const CONTAINER_ADMINS: Guards<Caller> = {
+  access: {
+    ...admin,
+    credentials: ['header'],
+    check: async (sent, request, dependencies) =>
+      admin.check(requireKey(sent), request, dependencies),
+  },
+  managementAccess: admin,
 };

@@ -21,7 +21,10 @@ import { refuseStrayScopes } from './stray-scopes.js';
 
 const pathParameters = z.record(z.string(), exactLabel);
 
-function parse<Schema extends z.ZodType>(schema: Schema, sent: unknown): z.output<Schema> {
+export function parseOrRefuse<Schema extends z.ZodType>(
+  schema: Schema,
+  sent: unknown,
+): z.output<Schema> {
   const parsed = schema.safeParse(sent, { reportInput: true });
   if (!parsed.success) throw new StowageError('BAD_REQUEST', describeIssues(parsed.error));
   return parsed.data;
@@ -32,13 +35,13 @@ export async function readArguments<Served extends Endpoint>(
   endpoint: Served,
   request: OperationRequest,
 ): Promise<ArgumentsOf<Served>> {
-  parse(pathParameters, request.params);
+  parseOrRefuse(pathParameters, request.params);
   const { input } = endpoint;
   if (!input) return {} as ArgumentsOf<Served>;
   const named = Object.entries(request.params).filter(([name]) => Object.hasOwn(input.shape, name));
   const sent = { ...(await request.readInput()), ...Object.fromEntries(named) };
   // A query has only strings.
-  return parse(
+  return parseOrRefuse(
     input,
     hasBody(endpoint) ? sent : normalizeArguments(input, sent),
   ) as ArgumentsOf<Served>;

@@ -81,6 +81,26 @@ export interface AgentActivities {
   announceExpiry: StepActivity;
 }
 
+export interface SourceInput {
+  containerId: string;
+  sourceId: string;
+}
+
+export interface QueuedRun {
+  /** Null if the source should not run. */
+  workflowId: string | null;
+}
+
+export interface SourceActivities {
+  queueSourceRun(source: SourceInput): Promise<QueuedRun>;
+  listSource: StepActivity;
+  storeSourceItems: StepActivity;
+  awaitSourceFiles: StepActivity;
+  /** `counts` are those of the whole run, by action. */
+  removeSourceFiles: StepActivity<{ counts?: Record<string, number> }>;
+  removeSource: StepActivity;
+}
+
 export interface JobActivities {
   /** Ends a job whose steps have all run. It fails if the model refused any of its entries. */
   finishJob(

@@ -23,6 +23,7 @@ import { language } from './020-language.js';
 import { rereadFiles } from './021-reread-files.js';
 import { paths } from './022-paths.js';
 import { prefixClaims } from './023-prefix-claims.js';
+import { sources } from './024-sources.js';
 import { secrets } from './025-secrets.js';
 import { events } from './026-events.js';
 import { fileRanges } from './027-file-ranges.js';
@@ -54,6 +55,7 @@ const MIGRATIONS: Record<string, (schema: SchemaBuilder) => Promise<void>> = {
   '021-reread-files': rereadFiles,
   '022-paths': paths,
   '023-prefix-claims': prefixClaims,
+  '024-sources': sources,
   '025-secrets': secrets,
   '026-events': events,
   '027-file-ranges': fileRanges,

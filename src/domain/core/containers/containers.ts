@@ -73,7 +73,7 @@ export function getContainer(db: Queryable, id: string): Promise<ContainerRow> {
     .executeTakeFirstOrThrow(containerNotFound);
 }
 
-export function hasExpired({ expires_at }: ContainerRow): boolean {
+export function hasExpired({ expires_at }: Pick<ContainerRow, 'expires_at'>): boolean {
   return expires_at !== null && expires_at <= Date.now();
 }
 

@@ -93,6 +93,18 @@ export const JOB_TYPES: Record<JobType, JobDefinition> = {
     concurrency: 1,
     cancelledBy: 'admin',
   },
+  sync_source: {
+    isShared: false,
+    isBacklog: false,
+    concurrency: 4,
+    cancelledBy: 'admin',
+  },
+  remove_source: {
+    isShared: false,
+    isBacklog: false,
+    concurrency: 2,
+    cancelledBy: null,
+  },
   expire: {
     ...WHOLE_CONTAINER,
     cancelledBy: null,

@@ -69,6 +69,15 @@ export function createSecrets(database: Database, keyring: Keyring): Secrets {
   };
 }
 
+export async function hasSecret(db: Queryable, ref: SecretRef): Promise<boolean> {
+  const row = await db
+    .selectFrom('secrets')
+    .select('name')
+    .where((where) => where.and(columnsOf(ref)))
+    .executeTakeFirst();
+  return row !== undefined;
+}
+
 export async function deleteSecret({ db }: Transaction, ref: SecretRef): Promise<void> {
   await db
     .deleteFrom('secrets')

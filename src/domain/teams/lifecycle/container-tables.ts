@@ -48,11 +48,13 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   plugin_requests: 'access',
   claim_links: 'access',
   agent_connections: 'access',
+  source_folders: 'access',
 
-  // A copy writes these three in its last commit, through their owners' functions.
+  // A copy writes these in its last commit, through their owners' functions.
   search_states: 'own',
   analysis_states: 'own',
   container_managers: 'own',
+  sources: 'own',
 
   secrets: 'own',
   events: 'own',
@@ -63,6 +65,9 @@ const ROLES: { [Name in ContainerTable]: Role<Name> } = {
   tombstones: 'own',
   idempotency_keys: 'own',
   archives: 'own',
+  source_items: 'own',
+  source_runs: 'own',
+  source_changes: 'own',
   byte_puts: 'own',
   agent_installs: 'own',
   agent_exports: 'own',
@@ -86,6 +91,7 @@ const LONG_VALUES: Partial<Record<ContainerTable, string[]>> = {
   entries: ['content', 'fields', 'properties', 'tags'],
   embeddings: ['vectors'],
   edges: ['properties'],
+  source_items: ['memo'],
   file_ranges: ['result'],
 };
 

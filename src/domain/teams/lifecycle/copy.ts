@@ -7,6 +7,8 @@ import { BadItemError } from '../../../common/errors.js';
 import type { Limits } from '../../../common/limits.js';
 import { getAnalysisState, saveAnalysisState } from '../../content/analysis/analysis-state.js';
 import { copySearchState, getSearchState } from '../../content/search/indexing/search-state.js';
+import { allSourcesOf } from '../../content/sources/source-rows.js';
+import { copySources } from '../../content/sources/source-transfers.js';
 import type { Change } from '../../core/containers/change.js';
 import { getContainer, hasExpired, type Owner } from '../../core/containers/containers.js';
 import { isOverStorage, storageExceeded } from '../../core/containers/storage.js';
@@ -86,6 +88,7 @@ async function copyRows(
   const search = await getSearchState(snapshot, original.id);
   const analysis = await getAnalysisState(snapshot, original.id);
   const manager = await findManager(snapshot, original);
+  const sources = await allSourcesOf(snapshot, original.id).execute();
   const files: FileRow[] = [];
   const total = original.entry_count;
   let done = 0;
@@ -108,6 +111,7 @@ async function copyRows(
     copyContainerState(change, original);
     await copySearchState(change, search);
     await saveAnalysisState(change, analysis);
+    await copySources(change, sources);
     await setManager(change, manager && { ...manager, previousManifestHash: null });
   };
   return { original, files, copyState };

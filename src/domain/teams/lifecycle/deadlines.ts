@@ -1,4 +1,5 @@
 import type { JobRow } from '../../../adapters/database/tables.js';
+import { cancelAllRuns } from '../../content/sources/manage-sources.js';
 import type { Change } from '../../core/containers/change.js';
 import type { Store } from '../../core/containers/store.js';
 import { setTrashedAt } from '../../core/containers/updates.js';
@@ -22,6 +23,7 @@ export async function setTrashed(change: Change, isTrashed: boolean, actor: Acto
   if (isTrashed === (container.trashed_at !== null)) return;
   setTrashedAt(change, isTrashed ? Date.now() : null);
   await scheduleExpiry(change);
+  if (isTrashed) await cancelAllRuns(change);
   const type = isTrashed ? 'container.trashed' : 'container.restored';
   await recordEvent(change, container.id, { type, actor });
 }

@@ -13,6 +13,7 @@ import {
 } from '../../content/files/file-rows.js';
 import { deleteClaimsOfScope } from '../../content/files/prefix-claims.js';
 import { profilesInScope } from '../../content/objects/profiles.js';
+import { eraseSomeSources } from '../../content/sources/remove-source.js';
 import { withdrawDeclaration } from '../../content/writes/declarations.js';
 import { REMOVALS_PER_COMMIT, removeEntries } from '../../content/writes/entry-changes.js';
 import { BYTES_PER_COMMIT } from '../../core/containers/change-size.js';
@@ -97,6 +98,7 @@ const withdrawDeclarations: Stage = async (change, scope) => {
 const deleteEvents: Stage = (change, scope) => deleteSomeEvents(change, change.container.id, scope);
 
 const STAGES = [
+  eraseSomeSources,
   hideFiles,
   removeContent,
   withdrawDeclarations,

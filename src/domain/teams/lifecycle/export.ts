@@ -14,6 +14,7 @@ import { withScratchFile } from '../../content/files/staging.js';
 import { addToJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import { objectsOf } from '../../content/objects/objects.js';
+import { describeSource, listSources } from '../../content/sources/source-rows.js';
 import { recordEvent, type Actor } from '../../core/feed/feed.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
 import type { ByteStore } from '../../../adapters/bytes/byte-store.js';
@@ -72,7 +73,7 @@ export function downloadUrlOf(
 async function fingerprintOf(db: Queryable, containerId: string): Promise<string> {
   const { name, description, visibility, language, composite_count, switched_revision } =
     await getContainer(db, containerId);
-  const [newest, removed, objects] = await Promise.all([
+  const [newest, removed, objects, sources] = await Promise.all([
     entriesOf(db, containerId)
       .select('revision')
       .where('kind', 'in', ['note', 'chunk', 'composite'])
@@ -87,6 +88,7 @@ async function fingerprintOf(db: Queryable, containerId: string): Promise<string
       .limit(1)
       .execute(),
     objectsOf(db, containerId).orderBy('id').execute(),
+    listSources(db, containerId),
   ]);
   return sha256(
     JSON.stringify([
@@ -99,6 +101,7 @@ async function fingerprintOf(db: Queryable, containerId: string): Promise<string
       newest,
       removed,
       objects,
+      ...sources.map(describeSource),
     ]),
   );
 }

@@ -22,6 +22,7 @@ import type { FileAttributes } from '../../../contract/tools/upload-options.js';
 import { addToJob, updateJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
 import { CONTENT_STORED } from '../../core/jobs/job-types.js';
+import { restoreSource } from '../../content/sources/source-transfers.js';
 import { declareProfile } from '../../content/writes/declarations.js';
 import { recordEvent, type Actor } from '../../core/feed/feed.js';
 import type { ProgressOptions } from '../../core/jobs/work-options.js';
@@ -36,6 +37,8 @@ import {
   profileSchema,
   REVIEWS,
   reviewSchema,
+  SOURCES,
+  sourceSchema,
   type ArchivedFile,
 } from './archive/format.js';
 import {
@@ -177,6 +180,9 @@ async function* batchesOf(
   }
   for (const { scope = SHARED, ...claim } of archive.manifest.claims) {
     yield { restore: (change) => claimPrefix(change, { ...claim, scope }) };
+  }
+  for await (const { line } of archive.lines(SOURCES, parserFor(sourceSchema))) {
+    yield { restore: (change) => restoreSource(change, line) };
   }
 }
 

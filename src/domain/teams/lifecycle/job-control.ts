@@ -54,6 +54,9 @@ export async function cancelJob(
 }
 
 async function restart(change: Change, job: JobRow): Promise<void> {
+  if (job.type === 'sync_source') {
+    throw new StowageError('CONFLICT', "A source's run is not retried; run the source again");
+  }
   if (job.type === 'ingest_file') await restartIngestion(change, job);
   if (job.type === 'summarize') await updateJob(change, job, { cursor: null });
   await reopenJob(change, job);

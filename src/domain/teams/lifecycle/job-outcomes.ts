@@ -2,6 +2,7 @@ import type { JobRow, JobStepRow } from '../../../adapters/database/tables.js';
 import { lockedAnalysisState } from '../../content/analysis/analysis-state.js';
 import type { Change } from '../../core/containers/change.js';
 import { completeIngestion, failIngestion } from '../../content/ingestion/ingestion-outcomes.js';
+import { endRun } from '../../content/sources/source-runs.js';
 import { publicText, readFailure, type Failure } from '../../core/jobs/failures.js';
 import { closeJob, updateJob } from '../../core/jobs/job-queue.js';
 import { changeForJob } from '../../core/jobs/job-runs.js';
@@ -30,6 +31,7 @@ export function finishJob(
     const refused = failures.length;
     if (job.type === 'ingest_file') await completeIngestion(change, job, failures);
     await closeJob(change, job, refused === 0 ? 'completed' : 'failed', null);
+    if (job.type === 'sync_source') await endRun(change, job);
     if (wantsSummaries) await queueSummaries(change, job);
     return refused;
   });
@@ -65,6 +67,7 @@ export async function stopJob(
   { isCleanedUp = false } = {},
 ): Promise<void> {
   await closeJob(change, job, state, failure);
+  if (job.type === 'sync_source') await endRun(change, job);
   if (job.type === 'ingest_file')
     await failIngestion(change, job, publicText(failure), { isCleanedUp });
   if (job.type === 'analyze') {

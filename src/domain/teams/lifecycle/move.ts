@@ -1,6 +1,7 @@
 import { setOwner } from '../../core/containers/updates.js';
 import { endConnections } from '../agents/installs/connections.js';
 import { StowageError } from '../../../common/errors.js';
+import { suspendAllSources } from '../../content/sources/manage-sources.js';
 import type { Change } from '../../core/containers/change.js';
 import type { Owner } from '../../core/containers/containers.js';
 import { unfinishedJobs } from '../../core/jobs/job-lookup.js';
@@ -24,6 +25,7 @@ export async function moveContainer(change: Change, to: Owner, actor: Actor): Pr
   }
   await endConnections(change, { containerId: container.id }, 'user_disconnected', actor);
   await assertBelowContainerLimit(change, to.organizationId);
+  await suspendAllSources(change, actor);
   setOwner(change, to);
   await deleteAllWebhooks(change);
   for (const table of ACCESS_TABLES) await deleteAllRows(db, table, container.id);

@@ -13,6 +13,8 @@ import { fileAttributes } from '../../../../contract/tools/upload-options.js';
 import { objectName, VALUE_TYPES } from '../../../../contract/tools/objects.js';
 import { locator } from '../../../../contract/tools/locator.js';
 import { citation, filePath } from '../../../../contract/tools/paths.js';
+import { definitionSchemaOf, newSource } from '../../../../contract/management/sources.js';
+import type { SourceDescription } from '../../../content/sources/source-rows.js';
 import { syncPrefix } from '../../../../contract/tools/sync.js';
 import { scopeName } from '../../../../contract/scope.js';
 
@@ -26,6 +28,8 @@ export const LOOKUPS = 'stowage/lookups.jsonl';
 export const REVIEWS = 'stowage/reviews.jsonl';
 /** The source, tags and metadata of each file, a line for each in the order of the manifest. */
 export const FILE_ATTRIBUTES = 'stowage/files.jsonl';
+/** The settings of each source, without its credentials. */
+export const SOURCES = 'stowage/sources.jsonl';
 
 const archivedFile = z.object({
   id: z.string().regex(/^file_\w{1,64}$/, 'must be a file id'),
@@ -116,6 +120,22 @@ export const reviewSchema = z.discriminatedUnion('verdict', [
   z.object({ verdict: z.literal('confirm'), from: uuid, to: uuid, type: z.enum(PROVENANCE_TYPES) }),
   z.object({ verdict: z.literal('reject'), from: uuid, to: uuid }),
 ]);
+
+export const sourceSchema = newSource
+  .pick({ kind: true, settings: true, scope: true, tags: true, intervalMinutes: true })
+  .extend({
+    id: z.string().regex(/^src_[0-9a-f]{12}$/, 'must be a source id'),
+    prefix: syncPrefix,
+    usesCredentials: z.boolean(),
+  })
+  .transform((source, context) => {
+    const { shape } = definitionSchemaOf(source.kind);
+    const { data: settings, error } = shape.settings.safeParse(source.settings);
+    if (error) context.addIssue(`has settings that do not fit its kind: ${z.prettifyError(error)}`);
+    const needsCredentials = !shape.credentials.safeParse(undefined).success;
+    const usesCredentials = source.usesCredentials || needsCredentials;
+    return { ...source, settings, usesCredentials } as SourceDescription;
+  });
 
 export type ArchivedReview = z.output<typeof reviewSchema>;
 export type ArchivedChunk = z.output<typeof chunkSchema>;

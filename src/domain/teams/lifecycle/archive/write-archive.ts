@@ -19,6 +19,7 @@ import { citationOf, listFiles, warningsOf } from '../../../content/files/file-r
 import { claimsOf, isFolderOwner } from '../../../content/files/prefix-claims.js';
 import { objectsOf } from '../../../content/objects/objects.js';
 import { declarationOf, profilesOf } from '../../../content/objects/profiles.js';
+import { describeSource, listSources } from '../../../content/sources/source-rows.js';
 import { contentPages } from '../container-tables.js';
 import type { ProgressOptions } from '../../../core/jobs/work-options.js';
 import {
@@ -29,6 +30,7 @@ import {
   MANIFEST,
   PROFILES,
   REVIEWS,
+  SOURCES,
   type ArchivedChunk,
 } from './format.js';
 import { locatorOf } from '../../../../contract/tools/locator.js';
@@ -175,6 +177,7 @@ export async function writeArchive(
   const files = oldestVersionFirst(stored.toReversed());
   const profiles = await profilesOf(db, containerId).selectAll().execute();
   const objects = await objectsOf(db, containerId).execute();
+  const sources = await listSources(db, containerId);
   const objectNames = new Map(objects.map(({ id, name }) => [id, name]));
   const objectsById = indexBy(objects, (object) => object.id);
   const tablesByComposite = groupBy(profiles, (profile) => profile.composite_id);
@@ -268,6 +271,7 @@ export async function writeArchive(
   addLines(PROFILES, [declared]);
   addLines(LOOKUPS, lookups(db, containerId));
   addLines(REVIEWS, reviews(db, containerId));
+  addLines(SOURCES, [sources.map(describeSource)]);
   for (const file of files) {
     add(pathOf(file), () => readFile(file.id));
   }
