@@ -39,6 +39,7 @@ describe('chores', () => {
     until('every chore has a schedule', async () => {
       const names = [];
       for await (const { scheduleId } of temporal.schedule.list()) {
+        if (scheduleId.includes('-source-')) continue;
         names.push(scheduleId.replace(`${installationId}-`, ''));
       }
       return names.length === CHORES && names;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { changeContainer } from '#dist/domain/core/containers/change.js';
@@ -9,6 +9,7 @@ import { WORKFLOW_BUNDLE } from '#dist/worker/worker.js';
 import { record, RECORDED } from '../support/histories.js';
 import { exportOf, filled, importArchive } from '../support/lifecycle.js';
 import { newPerson } from '../support/people.js';
+import { TestSource } from '../support/sources.js';
 import { sharedStowage } from '../support/stowage.js';
 import { readable, temporalOf } from '../support/temporal.js';
 import { document } from '../support/texts.js';
@@ -57,6 +58,16 @@ describe('workflow histories', () => {
     await container.data('DELETE', `/files/${file.id}`);
     await container.write(SECRET, { scope: SECRET });
     await container.data('DELETE', `/scopes/${SECRET}`);
+    const { source, root } = await TestSource.ofFolder(container, { [`${SECRET}.md`]: SECRET });
+    await keepHistory({
+      workflowId: await source.trigger(),
+      type: 'source_schedule',
+      status: 'completed',
+    });
+    await source.lastRun();
+    rmSync(root, { recursive: true });
+    await source.run();
+    await container.ended((await source.data('DELETE', '?files=delete')).workflowId);
     const unusual = ['clear_file', 'rebuild_index', 'reindex', 'summarize', 'expire'];
     for (const type of [...unusual, 'update_agent', 'announce_expiry']) {
       const fileId = type === 'clear_file' ? broken.id : undefined;
@@ -87,7 +98,7 @@ describe('workflow histories', () => {
 
   it('can be found by container and type, and are kept for a week', async () => {
     const query = `StowageContainer = '${container.id}' AND StowageJobType = 'ingest_file'`;
-    await until('both are listed', async () => (await temporal.workflow.count(query)).count === 2);
+    await until('all are listed', async () => (await temporal.workflow.count(query)).count === 3);
     const { workflowId } = histories.find(({ name }) => name === 'write-completed');
     const description = await temporal.workflow.getHandle(workflowId).describe();
     assert.equal(await description.staticSummary(), `Index 1 entry in ${container.id}`);

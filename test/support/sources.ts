@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { grantFolder } from '#dist/domain/content/sources/folder-grants.js';
 import { changeContainer } from '#dist/domain/core/containers/change.js';
 import { SYSTEM } from '#dist/domain/core/feed/feed.js';
+import { temporalOf } from './temporal.js';
 import { until } from './until.js';
 
 /** Writes files by their paths. Null deletes one. */
@@ -71,6 +72,25 @@ export class TestSource {
 
   async lastRun() {
     return this.ended((await this.get()).lastRun);
+  }
+
+  /** Its Temporal Schedule, which need not exist. */
+  async schedule() {
+    const { server, id } = this.container;
+    const installation = await server.withStore(async (_, opened) => opened.id);
+    return temporalOf(server).schedule.getHandle(`${installation}-source-${id}-${this.id}`);
+  }
+
+  /** Has the schedule fire now, and resolves to the id of the workflow that it starts. */
+  async trigger() {
+    const schedule = await this.schedule();
+    await until('it has a schedule', () => schedule.describe());
+    await schedule.trigger();
+    const started = await until(
+      'it fires',
+      async () => (await schedule.describe()).info.recentActions[0],
+    );
+    return started.action.workflow.workflowId;
   }
 
   async run() {

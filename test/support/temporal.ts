@@ -7,7 +7,11 @@ import { defaultPayloadConverter } from '@temporalio/common';
 
 /** A client of the embedded Temporal, as an operator would connect one. */
 export function temporalOf(stowage) {
-  return new Client({ connection: Connection.lazy({ address: stowage.started.temporalAddress }) });
+  return new Client({
+    connection: Connection.lazy({
+      address: stowage.env.TEMPORAL_ADDRESS ?? stowage.started.temporalAddress,
+    }),
+  });
 }
 
 export function temporalPid(stowage) {

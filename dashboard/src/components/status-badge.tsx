@@ -4,15 +4,20 @@ import { asWords } from '../format';
 
 const COLORS: Partial<Record<string, string>> = {
   active: 'teal',
+  added: 'teal',
   complete: 'teal',
   completed: 'teal',
   delivered: 'teal',
   working: 'teal',
   processing: 'blue',
+  changed: 'blue',
+  renamed: 'blue',
   public: 'blue',
   running: 'blue',
   paused: 'yellow',
   failing: 'red',
+  held: 'yellow',
+  blocked: 'red',
   down: 'red',
   failed: 'red',
 };

@@ -12,6 +12,7 @@ import { SearchPage } from '../pages/container/search/page';
 import { SettingsPage } from '../pages/container/settings/page';
 import { SharingPage } from '../pages/container/sharing';
 import { SourcesPage } from '../pages/container/sources/page';
+import { SourcePage } from '../pages/container/sources/synced/detail';
 import { ToolsPage } from '../pages/container/tools';
 import { WebhooksPage } from '../pages/container/webhooks/page';
 import { WorkflowPage } from '../pages/container/workflows/detail';
@@ -30,6 +31,7 @@ import { ContainerLayout } from './container-layout';
 const containerRoutes: RouteObject[] = [
   { index: true, Component: OverviewPage },
   { path: 'sources', Component: SourcesPage },
+  { path: 'sources/:sourceId', Component: SourcePage },
   { path: 'entries', Component: EntriesPage },
   { path: 'entries/:entryId', Component: EntryPage },
   { path: 'search', Component: SearchPage },

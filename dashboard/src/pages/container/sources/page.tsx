@@ -6,6 +6,7 @@ import { Page, Section } from '../../../components/page';
 import { useContainer } from '../../../shell/container-context';
 import { FileTable } from './file-table';
 import { ReprocessOutdatedButton } from './reprocess-buttons';
+import { SyncedSources } from './synced/source-table';
 import { Uploader } from './uploader';
 
 const INTEGRATIONS = [
@@ -24,6 +25,7 @@ export function SourcesPage(): ReactNode {
   return (
     <Page title="Sources" lead="The files and integrations that feed this container.">
       <Uploader />
+      <SyncedSources />
       <Section title="Files" actions={<ReprocessOutdatedButton />}>
         <FileTable />
       </Section>
