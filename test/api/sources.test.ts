@@ -56,7 +56,7 @@ describe('a source', () => {
 
     writeTree(root, {
       'kiln.md': 'The kiln fires on Friday.',
-      'a/old.md': null,
+      'a/old.md': '',
       'new.md': 'Slip.',
       'same.md': 'Same.',
     });

@@ -39,7 +39,7 @@ describe('a source, when things are lost', () => {
     stowage = await Stowage.start({
       STOWAGE_OUTBOUND_OVERRIDES: `notes.example=${web.origin}`,
       // Half of it is less than the site, so the run must wait for its own files.
-      STOWAGE_MAX_BACKLOG: '100',
+      STOWAGE_MAX_BACKLOG: '40',
     });
     container = await stowage.container();
   });
@@ -53,7 +53,7 @@ describe('a source, when things are lost', () => {
     await until('part of the site is stored', async () => {
       return site.asked.length > site.hangsAfter && (await source.get()).fileCount > 0;
     });
-    const { lastRun, fileCount } = await source.get();
+    const [{ lastRun }, storedBefore] = [await source.get(), await pathsIn(container)];
 
     if (stowage.env.TEMPORAL_ADDRESS) {
       await stowage.stop('SIGKILL');
@@ -72,10 +72,8 @@ describe('a source, when things are lost', () => {
       await pathsIn(container),
       NAMES.map((name) => `notes.example/${name}`),
     );
-    assert.ok(
-      site.asked.length <= NAMES.length - fileCount,
-      `${site.asked.length} were read again`,
-    );
+    const readTwice = site.asked.filter((name) => storedBefore.includes(`notes.example/${name}`));
+    assert.deepEqual(readTwice, []);
     assert.equal(
       (await container.search(NAMES[59]))[0].provenance.url,
       `https://notes.example/${NAMES[59]}`,

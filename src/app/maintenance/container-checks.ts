@@ -12,6 +12,9 @@ import { indexingStatus } from '../../domain/content/search/indexing/indexing-st
 import { embeddingsOf } from '../../domain/content/search/indexing/embedding-rows.js';
 import type { Dependencies } from '../dependencies/dependencies.js';
 import { readFailure } from '../../domain/core/jobs/failures.js';
+import { SOURCE_NEEDS } from '../../contract/management/sources.js';
+import { listSources, needsOf } from '../../domain/content/sources/source-rows.js';
+import { findLastRun } from '../../domain/content/sources/source-runs.js';
 import { wrongCounters } from './counters.js';
 import { note, problem, type Finding } from './findings.js';
 import { filesLacking, stillRecorded } from './stored-files.js';
@@ -49,6 +52,27 @@ export async function checkJobs(
   if (failed > 0) {
     const remedy = `See \`stowage workflow list --status failed -c ${id}\`, then retry or delete them.`;
     findings.push(note(id, `${failed} entries or files failed: ${lastError}`, remedy));
+  }
+  return findings;
+}
+
+/** Notes each source that is meant to be current and is not. The fault is seldom the server's. */
+export async function checkSources(
+  { store: { db } }: Pick<Dependencies, 'store'>,
+  { id }: ContainerRow,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const source of await listSources(db, id)) {
+    if (source.paused_at !== null) continue;
+    const last = await findLastRun(db, source);
+    const faults = [
+      ...(await needsOf(db, source)).map((need) => SOURCE_NEEDS[need]),
+      last?.status === 'failed' && `Its last run failed with ${last.error_code}`,
+      source.held_run_id !== null && 'Removals await approval',
+    ].filter(Boolean);
+    if (faults.length === 0) continue;
+    const message = `The source ${source.id} is not current. ${faults.join('. ')}`;
+    findings.push(note(id, message, `See \`stowage source show ${source.id} -c ${id}\`.`));
   }
   return findings;
 }

@@ -10,6 +10,7 @@ import {
   checkFiles,
   checkIndex,
   checkJobs,
+  checkSources,
   checkVersions,
 } from './container-checks.js';
 import { recount } from './counters.js';
@@ -124,6 +125,7 @@ async function examine(settings: Settings, repairs: Repairs, onStop: OnStop): Pr
     findings.push(
       ...(await checkCounters({ store }, container)),
       ...(await checkJobs({ store }, container)),
+      ...(await checkSources({ store }, container)),
       ...(await checkVersions({ store }, container)),
       ...(await checkVectors(store.db, container, embedder)),
       ...(bytes ? await checkFiles({ store, bytes }, container) : []),

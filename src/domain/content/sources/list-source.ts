@@ -79,8 +79,9 @@ async function storeFetched(
   fetched: ListedItem[],
   stored: StoredPaths,
 ): Promise<void> {
-  for (const items of toBatches(fetched, FILES_PER_BATCH)) {
-    if ((await roomInBacklog(active)) < items.length) return;
+  for (const batch of toBatches(fetched, FILES_PER_BATCH)) {
+    const items = batch.slice(0, await roomInBacklog(active));
+    if (items.length === 0) return;
     const before = items.flatMap(({ path }) => stored.get(path) ?? []);
     const changes = planChanges(
       active,

@@ -4,7 +4,7 @@ import type { SelectQueryBuilder } from 'kysely';
 import type { Queryable } from '../../../adapters/database/database.js';
 import type { SourceChangeRow, SourceRunRow } from '../../../adapters/database/source-tables.js';
 import type { Tables } from '../../../adapters/database/tables.js';
-import { groupBy } from '../../../common/collections.js';
+import { groupBy, indexBy } from '../../../common/collections.js';
 import { toStorableText } from '../../../common/text.js';
 import { CHANGES_KEPT_PER_ACTION, SOURCE_ACTIONS } from '../../../contract/management/sources.js';
 import { expectRows, type Change } from '../../core/containers/change.js';
@@ -40,10 +40,14 @@ function storableDetail(detail: string | undefined): string | null {
   return detail === undefined ? null : toStorableText(detail.slice(0, LONGEST_DETAIL));
 }
 
-/** Adds at most `ROWS_PER_COMMIT` changes. A path that the run has dealt with stays as it is. */
+/**
+ * Adds at most `ROWS_PER_COMMIT` changes. The first for a path counts, unless that only skipped it:
+ * a file that has become a link or empty must still be removed.
+ */
 export async function addChanges(change: Change, run: RunKey, added: PathChange[]): Promise<void> {
   if (added.length === 0) return;
-  const rows = added.map(({ path, action, contentHash = null, detail }): SourceChangeRow => ({
+  const firsts = indexBy(added.toReversed(), ({ path }) => path).values();
+  const rows = [...firsts].map(({ path, action, contentHash = null, detail }): SourceChangeRow => ({
     container_id: run.container_id,
     run_id: run.id,
     path,
@@ -55,7 +59,17 @@ export async function addChanges(change: Change, run: RunKey, added: PathChange[
   await change.db
     .insertInto('source_changes')
     .values(rows)
-    .onConflict((conflict) => conflict.doNothing())
+    .onConflict((conflict) =>
+      conflict
+        .columns(['container_id', 'run_id', 'path'])
+        .doUpdateSet(({ ref }) => ({
+          action: ref('excluded.action'),
+          is_done: ref('excluded.is_done'),
+          content_hash: ref('excluded.content_hash'),
+          detail: ref('excluded.detail'),
+        }))
+        .where('source_changes.action', '=', 'skipped'),
+    )
     .execute();
 }
 
