@@ -27,7 +27,8 @@ export function scheduleIdOf(installationId: string, name: string): string {
 }
 
 function hasTiming({ spec, state }: ScheduleDescription, wanted: Schedule): boolean {
-  const [{ every, offset = 0 } = {}] = spec.intervals ?? [];
+  const interval = spec.intervals?.[0];
+  const [every, offset] = [interval?.every, interval?.offset ?? 0];
   return every === wanted.every && offset === wanted.offset && state.paused === wanted.isPaused;
 }
 

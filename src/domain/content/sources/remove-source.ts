@@ -63,7 +63,9 @@ export async function removeSource(
       dependencies,
       source,
       files.map(({ path }) => ({ type: 'delete', path: path! })),
-      async ({ db }) => void (await getStartedJob(db, job.id, job.run)),
+      async ({ db }) => {
+        await getStartedJob(db, job.id, job.run);
+      },
     );
     const { length: deleted } = outcomes.filter(({ result }) => result === 'deleted');
     removed += deleted;

@@ -41,7 +41,7 @@ export function defaultPrefixOf(target: SourceTarget): string {
     nameOf(target)
       .normalize()
       .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*/gu) ?? [];
-  return `${[...words.join('-')].slice(0, LONGEST_DEFAULT_PREFIX).join('') || target.kind}/`;
+  return `${Array.from(words.join('-')).slice(0, LONGEST_DEFAULT_PREFIX).join('') || target.kind}/`;
 }
 
 /**

@@ -37,7 +37,7 @@ function requestOf(
 
 function SettingField({ field, value }: { field: KindField; value: unknown }): ReactNode {
   const { type, isRequired, ...shown } = field;
-  const defaultValue = [value ?? ''].flat().join('\n');
+  const defaultValue = [(value ?? '') as string | number | string[]].flat().join('\n');
   if (type === 'lines') return <Textarea {...shown} defaultValue={defaultValue} autosize />;
   return (
     <TextInput
