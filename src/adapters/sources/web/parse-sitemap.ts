@@ -24,9 +24,9 @@ function unpack(bytes: Buffer): Buffer {
 export async function parseSitemapFile(bytes: Buffer): Promise<Sitemap> {
   const text = unpack(bytes).toString().trim();
   if (/^https?:\/\//.test(text)) return { isIndex: false, urls: text.split(/\s*[\r\n]\s*/) };
-  const root = /<(urlset|sitemapindex)[\s>]/.exec(text)?.[1];
+  const [tag, root] = /<(urlset|sitemapindex)\b[^<>]*>/.exec(text) ?? [];
   // The parser does not notice a missing end, and half a sitemap would delete the other pages.
-  if (!root || !text.includes(`</${root}`)) {
+  if (!tag || !(tag.endsWith('/>') || text.includes(`</${root}`))) {
     throw new SourceError('SOURCE_INVALID', 'It is not a sitemap, or it is cut short.');
   }
   const isIndex = root === 'sitemapindex';
