@@ -38,12 +38,43 @@ describe("a page's article", () => {
     assert.equal(textOf(article + dialog), toMarkdown(parseHtml(article)));
   });
 
+  const LISTINGS = {
+    'a column of numbers':
+      '<table><tr><td class="linenos"><pre>1\n2\n3</pre></td><td><pre>if a:\n\n  b(1)</pre></td></tr></table>',
+    'numbers in its lines':
+      '<pre><span class="ln">1</span>if a:\n<span class="ln">2</span>\n<span class="ln">3</span>  b(1)</pre>',
+    'a box for each line':
+      '<pre><div>if a:<br></div><div><div>\n</div></div><div>  b(1)<br></div></pre>',
+    'no pre':
+      '<div class="fragment"><div class="line">if a:</div>\n<div class="line"></div>\n<div class="line">  b(1)</div><div class="ttc">Tip</div></div>',
+    'two variants':
+      '<pre><input type="checkbox"><code class="mjs">if a:</code><code class="cjs">  b(1)</code></pre>',
+  };
+  for (const [layout, html] of Object.entries(LISTINGS)) {
+    it(`has the lines of code that has ${layout}`, () => {
+      assert.equal(textOf(`<main>${html}</main>`), '```\nif a:\n\n  b(1)\n```');
+    });
+  }
+
+  it('keeps titles, sections and notes that are named like menus', () => {
+    const html = `<div class="card-header"><a href="#answer">Can I cancel?</a></div>${PROSE}
+      <div class="section" id="related-projects">${MENU}</div><footer>Without VAT.</footer>`;
+    assert.equal(textOf(`<main>${html}</main>`), toMarkdown(parseHtml(html)));
+  });
+
+  it('is missing if its main is empty', () => {
+    const frame = '<a href="#main">Skip to content</a><p>Appearance</p><main></main>';
+    assert.equal(parsePage({ bytes: Buffer.from(frame) }).article, undefined);
+    assert.match(textOf(frame + PROSE), /A sentence/);
+  });
+
   it('is refused if it is nested too deeply', () => {
     assert.throws(() => articleOf('<div>Text'.repeat(501)), /500 levels/);
   });
 
-  it('stays the same when only scripts and menus change', () => {
-    const at = (time) => `<nav>${time}</nav><main>${PROSE}<script>${time}</script></main>`;
+  it('stays the same when only scripts, menus and the date of the build change', () => {
+    const at = (time) => `<nav>${time}</nav><main><div class="toc"><button>${time}</button></div>
+      ${PROSE}<script>${time}</script><footer>Last updated on ${time} May</footer></main>`;
     assert.equal(articleOf(at(1)), articleOf(at(2)));
   });
 

@@ -1,38 +1,29 @@
 // Cuts a page down to its article. What is kept is the page's own markup, for the HTML reader.
 import { Readability } from '@mozilla/readability';
-
-/** As much of the DOM as is used here. The server is compiled without the browser's types. */
-interface PageElement {
-  parentElement: PageElement | null;
-  children: PageElement[];
-  textContent: string;
-  outerHTML: string;
-  querySelector(selector: string): PageElement | null;
-  querySelectorAll(selector: string): PageElement[];
-  closest(selector: string): PageElement | null;
-  contains(other: PageElement): boolean;
-  getAttribute(name: string): string | null;
-  setAttribute(name: string, value: string): void;
-  removeAttribute(name: string): void;
-  remove(): void;
-}
-
-export interface PageDocument extends Pick<PageElement, 'querySelector' | 'querySelectorAll'> {
-  body: PageElement;
-  cloneNode(isDeep: true): PageDocument;
-}
+import { simplifyCodeBlocks } from './code-blocks.js';
+import { lengthOf, type PageDocument, type PageElement } from './dom.js';
 
 const MAIN = 'main, [role=main]';
-/** The last is how DocBook marks its links to the pages before and after. */
+/** The last two are DocBook's links to the pages before and after, and Doxygen's search. */
 const NOT_CONTENT = `script:not([type^="math/tex"]), link, meta, base, template,
   button:is([class*=copy i], [id*=copy i], [aria-label*=copy i]),
-  table[summary^="Navigation " i]`;
+  table[summary^="Navigation " i], #MSearchResultsWindow`;
 const DIALOGS = `:is(dialog, [role=dialog]):not(:is(${MAIN}) *, :has(${MAIN}))`;
-const HEADING_LINKS = `a[href*="#"]:is(.headerlink, .hash-link, .header-anchor, .anchor, .mark, .anchor-link)`;
+const HEADING_LINKS = `a[href*="#"]:is(.headerlink, .hash-link, .header-anchor, .anchor, .mark, [class$=anchor-link])`;
 const LANDMARKS = `nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]`;
 const AROUND_ARTICLE = `:is(header, footer, aside):not(:is(main, article, section, [role=main]) *)`;
-const MENU_NAME =
-  /(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|pagination|header|footer|related)(?:$|[\s_-])/i;
+const MENU_NAME = nameOf(
+  'nav|navbar|navigation|menu|sidebar|breadcrumbs?|pagination|footer|related',
+);
+const HEADER_NAME = nameOf('header');
+const CONTENTS_NAME = nameOf('toc|table.of.contents');
+const FOOTERS = ':is(footer, #footer, .footer):not(:is(blockquote, figure) *)';
+/** What a generator writes under every page, often with a date that changes at each build. */
+const IMPRINT = /last (?:updated|modified)|(?:generated|built) (?:on|by|with)|©|licensed under/i;
+/** In characters. A longer footer may hold notes. */
+const MAX_FOOTER = 400;
+/** The most text of the buttons and labels around an empty `main`. */
+const MAX_FRAME = 200;
 /** What a docs page must never lose. */
 const ESSENTIAL = 'pre, table:has(th), table:has(tr + tr > td + td):not(:has(table))';
 const POSITION = 'data-stowage-position';
@@ -42,8 +33,9 @@ const MAX_TEXT_OUTSIDE = 60;
 const MAX_DEPTH_TO_GUESS = 100;
 const MAX_DEPTH = 500;
 
-function lengthOf(element: PageElement): number {
-  return element.textContent.replace(/\s+/g, '').length;
+/** Matches a class or id that has one of these words. */
+function nameOf(words: string): RegExp {
+  return new RegExp(`(?:^|[\\s_-])(?:${words})(?:$|[\\s_-])`, 'i');
 }
 
 function depthOf(root: PageElement): number {
@@ -54,13 +46,30 @@ function depthOf(root: PageElement): number {
   return depth;
 }
 
-function proseOf(element: PageElement): number {
-  const links = element.querySelectorAll('a[href]');
+/** The length of its text outside the elements that `controls` selects. */
+function proseOf(element: PageElement, controls = 'a[href]'): number {
+  const links = element.querySelectorAll(controls);
   return links.reduce((length, link) => length - lengthOf(link), lengthOf(element));
 }
 
-function isMostlyLinks(element: PageElement): boolean {
-  return proseOf(element) * 2 < lengthOf(element);
+function isMostlyLinks(element: PageElement, controls?: string): boolean {
+  return proseOf(element, controls) * 2 < lengthOf(element);
+}
+
+function isNamedMenu(element: PageElement): boolean {
+  const name = `${element.getAttribute('class')} ${element.getAttribute('id')}`;
+  if (CONTENTS_NAME.test(name)) return isMostlyLinks(element, 'a[href], button');
+  // A section's id is made from its heading, and a card's header is a title that opens the card.
+  if (element.matches('section, .section')) return false;
+  const isHeaderMenu = (): boolean =>
+    !element.querySelector('h2, h3, h4, h5, h6') && element.querySelectorAll('a[href]').length > 1;
+  const isNamed = MENU_NAME.test(name) || (HEADER_NAME.test(name) && isHeaderMenu());
+  return isNamed && isMostlyLinks(element);
+}
+
+function isBoilerplate(footer: PageElement): boolean {
+  if (lengthOf(footer) > MAX_FOOTER) return false;
+  return isMostlyLinks(footer) || IMPRINT.test(footer.textContent);
 }
 
 function holdsEssentials(element: PageElement): boolean {
@@ -78,13 +87,14 @@ function removeMenus(body: PageElement): void {
     }
   };
   // A heading that is itself the link to its section stays.
-  remove(HEADING_LINKS, (link) => lengthOf(link) <= 1);
+  remove(HEADING_LINKS, (link) => proseOf(link, '.sr-only') <= 1);
   remove(LANDMARKS, () => true);
   remove(AROUND_ARTICLE, (element) => isMostlyLinks(element));
-  remove(':is(div, ul, aside, header, footer):is([class], [id])', (element) => {
-    const name = `${element.getAttribute('class')} ${element.getAttribute('id')}`;
-    return MENU_NAME.test(name) && isMostlyLinks(element) && !element.querySelector('h1');
-  });
+  remove(
+    ':is(div, section, ul, aside, header, footer):is([class], [id])',
+    (element) => isNamedMenu(element) && !element.querySelector('h1'),
+  );
+  remove(FOOTERS, isBoilerplate);
 }
 
 function enclose(start: PageElement, others: PageElement[]): PageElement {
@@ -118,9 +128,13 @@ function guessArticle(document: PageDocument): PageElement {
   return article;
 }
 
-function findArticle(document: PageDocument): PageElement {
+/** Undefined if the page is only a frame around an empty `main`. */
+function findArticle(document: PageDocument): PageElement | undefined {
   const { body } = document;
-  const [first, ...others] = body.querySelectorAll(MAIN).filter((element) => lengthOf(element) > 0);
+  const mains = body.querySelectorAll(MAIN);
+  const [first, ...others] = mains.filter((element) => lengthOf(element) > 0);
+  const isFrame = !first && mains.length > 0 && !body.querySelector(`h1, ${ESSENTIAL}`);
+  if (isFrame && proseOf(body) <= MAX_FRAME) return undefined;
   const found = first ? enclose(first, others) : guessArticle(document);
   const essentials = body
     .querySelectorAll(ESSENTIAL)
@@ -144,11 +158,12 @@ export function extractArticle(document: PageDocument): { html?: string; heading
   for (const panel of body.querySelectorAll('[role=tabpanel]')) {
     for (const name of ['hidden', 'style', 'class']) panel.removeAttribute(name);
   }
+  simplifyCodeBlocks(document);
   removeMenus(body);
   const article = findArticle(document);
-  const ownHeading = article.querySelector('h1');
+  const ownHeading = article?.querySelector('h1');
   const heading = (ownHeading ?? title)?.textContent.trim() ?? '';
-  if (lengthOf(article) === 0) return { heading };
+  if (!article || lengthOf(article) === 0) return { heading };
   const head = [...(ownHeading || !title ? [] : [title]), ...styles].map((it) => it.outerHTML);
   const html = `<!doctype html>\n<meta charset="utf-8">\n${[...head, article.outerHTML].join('\n')}\n`;
   return { html, heading };

@@ -1,7 +1,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { decodeBuffer } from 'encoding-sniffer';
 import { parseHTML } from 'linkedom';
-import { extractArticle, type PageDocument } from './article.js';
+import { extractArticle } from './article.js';
+import type { PageDocument } from './dom.js';
 
 export interface Fetched {
   bytes: Buffer;
