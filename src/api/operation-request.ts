@@ -51,7 +51,11 @@ export function requestOf(
     },
     readDocument: async () => parseBody(await readBody(), ownerOf(context), { isDocument: true }),
     readBytes: (limit) => (signedBody ??= readBytes(context, limit)),
-    readUpload: (path, limit) => readUpload(context, path, limit),
+    async readUpload(path, limit) {
+      if (!context.is('json')) return readUpload(context, path, limit);
+      // `file` names a path on this machine, so it is never the caller's to give.
+      return { ...(await parseJsonObject(context, await readBody())), file: undefined };
+    },
     readUploads: (folder, limit) => readUploads(context, folder, limit),
     chargeTo(containerId) {
       context.state.containerId = containerId;

@@ -133,13 +133,12 @@ export async function readUpload(
   context: Context,
   path: string,
   limit: number,
-): Promise<JsonObject & { file: StagedFile }> {
+): Promise<JsonObject & { file?: StagedFile }> {
   assertLength(context, limit + MULTIPART_FRAMING, tooLarge('A file', limit));
   const most = { fileSize: limit, files: 1, tooMany: 'Send one file per request' };
   const form = await readForm(context, () => path, most);
   const [file] = form.file;
-  if (!file) throw badRequest('The multipart body has no file in a part named "file"');
-  if (file.refusal) throw file.refusal;
+  if (file?.refusal) throw file.refusal;
   return { ...form, file };
 }
 

@@ -130,7 +130,7 @@ function addContentCommands(program: Command): void {
     .action(from(() => import('./commands/query.js'), 'queryCommand'));
 
   withTableOptions(callingContainer(program.command('upload <paths...>')))
-    .description('upload files and folders, and wait until they are searchable')
+    .description('upload files, folders and URLs, and wait until they are searchable')
     .option('--tag <tag>', 'a label for all their entries (repeatable)', repeatable)
     .option('--source <source>', 'where they came from; default: file:<name>')
     .option('--metadata <json>', 'a JSON object, shown with each entry', jsonObject)

@@ -51,7 +51,11 @@ export type ParametersOf<Called extends Endpoint> = Record<ParameterNames<Called
 type FieldsOf<Input extends z.ZodObject> =
   z.input<Input> extends Record<string, never> ? unknown : z.input<Input>;
 
-type FilesOf<Called> = Called extends { takesManyFiles: true } ? { file?: File[] } : { file: File };
+type FilesOf<Called> = Called extends { takesManyFiles: true }
+  ? { file?: File[] }
+  : Called extends { input: { shape: { url: unknown } } }
+    ? { file: File } | { url: string }
+    : { file: File };
 
 /** What a caller sends: the path's parameters and the input, in one object. */
 export type RequestOf<Called extends Endpoint> = ParametersOf<Called> &

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { hostedAgents } from '../support/agent-host.js';
 import { inspect, newPage, shows, submit } from '../support/browser.js';
 import { newPerson } from '../support/people.js';
 import { grant, newTree, pathsIn, writeTree } from '../support/sources.js';
@@ -39,5 +40,10 @@ describe("a container's sources in the browser", () => {
     await submit(dialog, {}, 'Remove');
     await shows(page, 'Nothing is synced yet');
     assert.deepEqual(await pathsIn(container), ['notes/slip.md']);
+
+    hostedAgents.set('shop', () => [200, { opens: 9 }]);
+    await press('Fetch a URL');
+    await submit(dialog, { URL: 'https://shelf.example/shop/hours.json' }, 'Fetch');
+    await shows(page, 'hours.json');
   });
 });

@@ -47,7 +47,8 @@ function describeBody(
 ): JsonObject | undefined {
   if (takes === 'multipart') {
     const file = takesManyFiles ? { type: 'array', items: UPLOADED_FILE } : UPLOADED_FILE;
-    const required = takesManyFiles ? fields.required : ['file', ...(fields.required ?? [])];
+    const isOptional = takesManyFiles || fields.properties?.url;
+    const required = isOptional ? fields.required : ['file', ...(fields.required ?? [])];
     const schema = { type: 'object', properties: { file, ...fields.properties }, required };
     return { required: true, content: { 'multipart/form-data': { schema } } };
   }

@@ -27,7 +27,7 @@ type Options = ContainerOptions &
     tag?: string[];
   };
 
-/** Its `path` is the local one. */
+/** Its `path` is the local one, or the URL. */
 type Outcome = Partial<FileSummary> &
   Pick<FileSummary, 'processingStatus'> & { path: string; storedPath?: string };
 
@@ -79,6 +79,23 @@ function send(
     }
     return outcomes;
   });
+}
+
+async function sendUrls(
+  { client }: ContainerConnection,
+  fields: BatchFields,
+  urls: string[],
+  replaced: Map<string, string>,
+): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const url of urls) {
+    const outcome = await client.uploadFile({ ...fields, url, replaces: replaced.get(url) }).then(
+      (receipt): Outcome => ({ ...receipt, path: url }),
+      (error: unknown) => outcomeOf(url, { error: { code: '', message: describeError(error) } }),
+    );
+    outcomes.push(outcome);
+  }
+  return outcomes;
 }
 
 async function awaitIngestion(
@@ -138,23 +155,32 @@ function describeOutcomes(outcomes: Outcome[]): string {
 }
 
 export async function uploadCommand(given: string[], options: Options): Promise<void> {
-  const found = (await Promise.all(given.map((top) => filesUnder(top)))).flat();
-  if (found.length === 0) throw new Error('There are no files to upload');
+  const urls = given.filter((each) => /^https?:\/\//i.test(each));
+  if (urls.length > 0 && (options.replace || options.prefix !== undefined)) {
+    throw new Error(
+      '--prefix and --replace take only local files. To keep a URL current: stowage source add url',
+    );
+  }
+  const local = given.filter((each) => !urls.includes(each));
+  const found = (await Promise.all(local.map((top) => filesUnder(top)))).flat();
+  if (found.length + urls.length === 0) throw new Error('There are no files to upload');
   const files = options.prefix === undefined ? found : withPaths(found, options.prefix);
   const connection = await connectToContainer(options);
   const replaced = await replacedFiles(
     connection,
-    files.map(({ location }) => location),
+    [...files.map(({ location }) => location), ...urls],
     options,
   );
 
   const { scope, tag, source, metadata } = options;
-  const fields = { scope, source, tags: tag, metadata, ...tableOptionsOf(options) };
+  const { containerId } = connection;
+  const fields = { containerId, scope, source, tags: tag, metadata, ...tableOptionsOf(options) };
   const sent = await send(
     connection,
-    { containerId: connection.containerId, ...fields },
+    fields,
     files.map((file) => ({ ...file, ...localUpload(file), replaces: replaced.get(file.location) })),
   );
+  sent.push(...(await sendUrls(connection, fields, urls, replaced)));
   const outcomes = options.wait ? await awaitIngestion(connection, sent) : sent;
   print(options, outcomes, describeOutcomes);
   if (outcomes.some((outcome) => outcome.processingStatus === 'failed')) process.exitCode = 1;

@@ -10,6 +10,8 @@ export interface ToolDeclaration {
   title: string;
   description: string;
   effect: 'reads' | 'adds' | 'destroys';
+  /** An argument can make it call another server. */
+  reachesOutside?: boolean;
   permission: Permission;
   credits: number;
   onByDefault: readonly Transport[];

@@ -145,7 +145,7 @@ export const TOOL_ENDPOINTS = defineEndpoints(
       method: 'post',
       path: `${CONTAINER_API}/files`,
       tag: 'Files',
-      summary: 'Upload a file as the multipart field "file"',
+      summary: 'Upload a file as the multipart field "file", or have the server fetch "url"',
       takes: 'multipart',
       takesIdempotencyKey: true,
       input: uploadOptions,

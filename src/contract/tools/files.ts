@@ -92,15 +92,18 @@ export const filesUploadTool = declareTool({
   name: 'wire_files_upload',
   title: 'Upload a file',
   description:
-    'Upload a small file. It is turned into searchable entries in the background; ' +
+    'Upload a small file, or one at a URL. It is turned into searchable entries in the background; ' +
     'wire_files_list shows how far that has come.',
   effect: 'adds',
+  reachesOutside: true,
   event: 'file.uploaded',
   permission: 'editor',
   credits: 0,
   onByDefault: ['rest'],
   input: z.object({
-    name: label.describe('The file name. Its extension selects the processing.'),
+    name: label
+      .optional()
+      .describe('The file name, needed without "url". Its extension selects the processing.'),
     content: z.string().optional().describe('The content as text.'),
     contentBase64: z.string().optional().describe('The content as base64, instead of "content".'),
     mimeType: label.optional().describe('Used only when the name has no extension.'),

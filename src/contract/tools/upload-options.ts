@@ -5,6 +5,7 @@ import { filePath } from './paths.js';
 import { tableOptions } from './table-options.js';
 import { writeArguments } from './write.js';
 import { scopeArgument } from '../scope.js';
+import { webUrl } from '../source-kinds.js';
 
 /** A file's metadata is shown with each of its entries, so a page repeats it many times. */
 const LARGEST_METADATA_KILOBYTES = 64;
@@ -43,6 +44,7 @@ export const waitForFiles = z
 
 /** All that may be sent beside a file: as form fields, or as arguments of the upload tool. */
 export const uploadOptions = z.object({
+  url: webUrl.optional().describe('A page or file for the server to fetch, in place of the bytes.'),
   ...fileAttributes.shape,
   path: filePath
     .optional()
@@ -55,4 +57,4 @@ export const uploadOptions = z.object({
 });
 
 export type FileAttributes = z.output<typeof fileAttributes>;
-export type UploadOptions = Omit<z.output<typeof uploadOptions>, 'wait'>;
+export type UploadOptions = Omit<z.output<typeof uploadOptions>, 'url' | 'wait'>;

@@ -1,4 +1,5 @@
 import type { ByteStore } from '../../adapters/bytes/byte-store.js';
+import { StowageError } from '../../common/errors.js';
 import type { Limits } from '../../common/limits.js';
 import type { ContainerDetails } from '../../contract/management/containers.js';
 import type { LIFECYCLE_ENDPOINTS } from '../../contract/management/lifecycle.js';
@@ -89,6 +90,12 @@ export function lifecycleOperations({
       handle: ({ principal, ...owner }, request) =>
         withScratchFile(scratchFolder, async (path) => {
           const { file, ...fields } = await request.readUpload(path, limits.containerStorage);
+          if (!file) {
+            throw new StowageError(
+              'BAD_REQUEST',
+              'Send the archive in a multipart part named "file"',
+            );
+          }
           if (Object.keys({ ...request.query, ...fields }).some(resemblesScope))
             throw scopeNotHonoured();
           const importer = { ...owner, actor: principal.actor };

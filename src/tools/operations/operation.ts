@@ -46,8 +46,8 @@ export interface OperationRequest<Parameters = Record<string, string>> {
   readDocument(): Promise<unknown>;
   /** The body as it was sent, for checking a signature. */
   readBytes(limit: number): Promise<Buffer>;
-  /** Saves the uploaded file to `path`. The other form fields come back beside it. */
-  readUpload(path: string, limit: number): Promise<JsonObject & { file: StagedFile }>;
+  /** Saves the uploaded file, if there is one, to `path`. The other fields come back beside it. */
+  readUpload(path: string, limit: number): Promise<JsonObject & { file?: StagedFile }>;
   /** The same for any number of files, which it saves in a new folder. `limit` is for each. */
   readUploads(folder: string, limit: number): Promise<JsonObject & { file: StagedPart[] }>;
   /** Charges the request's memory and CPU time to a container's budgets. */

@@ -20,7 +20,7 @@ export function presentTool(tool: ToolDeclaration): ListedTool {
       title: tool.title,
       readOnlyHint: tool.effect === 'reads',
       destructiveHint: tool.effect === 'destroys',
-      openWorldHint: false,
+      openWorldHint: tool.reachesOutside ?? false,
     },
   };
 }

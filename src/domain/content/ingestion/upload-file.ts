@@ -43,6 +43,8 @@ async function hashUpload({
   const hash = createHash('sha256').update(
     JSON.stringify([name, replaces, ...Object.entries(options)]),
   );
+  // A request that names a URL is the same whatever that URL has served.
+  if (options.citation) return hash.digest('base64url');
   for await (const chunk of createReadStream(localPath)) hash.update(chunk as Buffer);
   return hash.digest('base64url');
 }

@@ -1,15 +1,20 @@
-import { Alert, Group, Paper, Progress, Stack, Text } from '@mantine/core';
+import { Alert, Group, Paper, Progress, Stack, Text, TextInput } from '@mantine/core';
 import { useMutation, useMutationState } from '@tanstack/react-query';
 import { fromEvent } from 'file-selector';
 import { Upload } from 'lucide-react';
 import pLimit from 'p-limit';
 import { useRef, useState, type ChangeEvent, type DragEvent, type ReactNode } from 'react';
-import { sendBatch, toUploadBatches, type Upload as Queued } from 'stowage/client';
+import {
+  sendBatch,
+  toUploadBatches,
+  type BatchFields,
+  type Upload as Queued,
+} from 'stowage/client';
 import type { BatchOutcome, JsonObject } from 'stowage/contract';
 import { api } from '../../../api/client';
 import { queryClient, refresh } from '../../../api/queries';
 import { useSession } from '../../../api/session';
-import { GuardedButton } from '../../../components/actions';
+import { DialogButton, GuardedButton } from '../../../components/actions';
 import { Note } from '../../../components/note';
 import { formatCount, formatSize } from '../../../format';
 import { useContainer } from '../../../shell/container-context';
@@ -34,9 +39,9 @@ function queued(file: File, place: string): Sending['batch'][number] {
   return { name: path ?? file.name, path, size: file.size, open: async () => file };
 }
 
-function send(containerId: string, { batch, labels, notation }: Sending): Promise<BatchOutcome[]> {
+function fieldsOf(containerId: string, labels: Labels, notation: Notation): BatchFields {
   const { scope, source, tags, metadata } = labels;
-  const fields = {
+  return {
     containerId,
     ...notation,
     scope: scope || undefined,
@@ -45,7 +50,10 @@ function send(containerId: string, { batch, labels, notation }: Sending): Promis
     // Sent as it was typed: the server parses it, and keeps numbers that a double would round.
     metadata: (metadata || undefined) as JsonObject | undefined,
   };
-  return sendBatch(api, fields, batch);
+}
+
+function send(containerId: string, { batch, labels, notation }: Sending): Promise<BatchOutcome[]> {
+  return sendBatch(api, fieldsOf(containerId, labels, notation), batch);
 }
 
 /** Uploads outlive the page, so their state is read from the mutation cache. */
@@ -169,6 +177,18 @@ export function Uploader(): ReactNode {
               whyNot={whyNot.edit}
               onClick={() => folderInput.current!.click()}
             />
+            <DialogButton
+              label="Fetch a URL"
+              submitLabel="Fetch"
+              variant="default"
+              whyNot={whyNot.edit}
+              lead="The server stores the file, or the page's article, once."
+              action={({ url }: { url: string }) =>
+                api.uploadFile({ ...fieldsOf(containerId, labels, notation), url })
+              }
+            >
+              <TextInput name="url" type="url" label="URL" required data-autofocus />
+            </DialogButton>
           </Group>
           {!whyNot.edit && <LabelFields value={labels} onChange={setLabels} />}
           {!whyNot.edit && <NotationFields value={notation} onChange={setNotation} />}
