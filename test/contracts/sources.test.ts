@@ -1,42 +1,32 @@
 // What every kind of source promises, each against a real server.
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync, truncateSync } from 'node:fs';
-import { request as httpRequest } from 'node:http';
-import { join } from 'node:path';
-import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
-import pLimit from 'p-limit';
-import { createS3Client } from '#dist/adapters/bytes/s3-client.js';
 import {
-  answer,
-  sitemap,
-  sitemapIndex,
-  startGit,
-  startSite,
-  temporaryFolder,
-  writeFiles,
-} from '../sources/servers.js';
+  startFolderKind,
+  startGitKind,
+  startS3Kind,
+  startSiteKind,
+  startUrlKind,
+} from '../sources/kinds.js';
 import { pathsOf, sourceOf, stubNetwork } from '../sources/support.js';
 import { servers } from '../support/cluster.js';
-import { serveOnLoopback } from '../support/loopback.js';
 
 const HOST = 'https://source.example';
 const FILES = { 'guide/Café & 100% + more.txt': 'Second', 'a.txt': 'First', 'guide/b.md': 'Third' };
 
-const contextOf = ({ origin }) => stubNetwork({ 'source.example': origin });
+async function started(start) {
+  const server = await start(HOST);
+  const { origin, root } = server;
+  const context = root ? { roots: [root] } : stubNetwork({ 'source.example': origin });
+  return Object.assign(server, { context });
+}
 
-/**
- * `start` gives a `definition` and its `context`, and functions that `write` files, take the server
- * down, make it fail halfway through a listing, and `close` it. If the rest can still be listed,
- * `failHalfway` returns the paths that cannot.
- */
 function sourceContract(start, { files = FILES as Record<string, string> } = {}) {
   const paths = Object.keys(files).toSorted();
   const isSingle = paths.length === 1;
   let server, source, first;
 
   beforeEach(async () => {
-    server = await start();
+    server = await started(start);
     await server.write(files);
     source = sourceOf(server.definition, server.context);
     first = await source.list();
@@ -97,135 +87,24 @@ function sourceContract(start, { files = FILES as Record<string, string> } = {})
   });
 }
 
-async function startWeb(kind, url) {
-  const site = await startSite();
-  const files = {};
-  const encode = (path) => `/${path.split('/').map(encodeURIComponent).join('/')}`;
-  return {
-    definition: { kind, settings: { url, ...(kind === 'site' && { requestsPerSecond: 50 }) } },
-    context: contextOf(site),
-    write(changes) {
-      const present = Object.entries(Object.assign(files, changes)).filter(([, text]) => text);
-      const urls = present.map(([path]) => HOST + encode(path));
-      site.routes = {
-        ...Object.fromEntries(present.map(([path, text]) => [encode(path), text])),
-        '/sitemap.xml': sitemapIndex([`${HOST}/one.xml`, `${HOST}/two.xml`]),
-        '/one.xml': sitemap(urls.slice(0, 1)),
-        '/two.xml': sitemap(urls.slice(1)),
-      };
-    },
-    goDown: () => (site.routes = { '*': answer(503) }),
-    failHalfway() {
-      site.routes['/two.xml'] = site.routes['/two.xml'].replace(/<\/url>.*/, '</url>');
-      site.routes['/a.txt'] = (response) =>
-        response.writeHead(200, { 'content-length': 99 }).write('Fi', () => response.destroy());
-    },
-    close: site.close,
-  };
-}
+describe('a url source', () => sourceContract(startUrlKind, { files: { 'a.txt': 'First' } }));
 
-describe('a url source', () => {
-  sourceContract(() => startWeb('url', `${HOST}/a.txt`), { files: { 'a.txt': 'First' } });
-});
-
-describe('a site source', () => {
-  sourceContract(() => startWeb('site', `${HOST}/sitemap.xml`));
-});
+describe('a site source', () => sourceContract(startSiteKind));
 
 for (const isPartial of [false, true]) {
   describe(`a git source whose server sends ${isPartial ? 'single files' : 'whole commits'}`, () => {
-    sourceContract(async () => {
-      const server = await startGit({ isPartial });
-      const write = (files) =>
-        server.commit({
-          'outside.txt': randomUUID(),
-          ...Object.fromEntries(Object.entries(files).map(([path, it]) => [`docs/${path}`, it])),
-        });
-      return {
-        definition: { kind: 'git', settings: { url: `${HOST}/repo`, folder: 'docs' } },
-        context: contextOf(server),
-        write,
-        goDown: () => (server.intercept = answer(503)),
-        failHalfway() {
-          write({});
-          server.damage = (body) => body.subarray(0, body.length / 2);
-        },
-        close: server.close,
-      };
-    });
+    sourceContract((base) => startGitKind(base, isPartial));
   });
 }
 
-describe('a folder source', () => {
-  sourceContract(async () => {
-    const root = temporaryFolder();
-    const path = join(root, 'docs');
-    return {
-      definition: { kind: 'folder', settings: { path } },
-      context: { roots: [root] },
-      write: (files) => writeFiles(path, files),
-      goDown: () => renameSync(path, join(root, 'unmounted')),
-      failHalfway() {
-        // An unreadable folder would not stop a test that runs as root. Rules too large to read do.
-        writeFiles(path, { 'guide/.gitignore': '' });
-        truncateSync(join(path, 'guide/.gitignore'), 2 ** 32);
-        return ['guide'];
-      },
-      close: () => rmSync(root, { recursive: true }),
-    };
-  });
-});
+describe('a folder source', () => sourceContract(startFolderKind));
 
 if (servers.s3) {
   describe('an s3 source', () => {
-    const { S3_BUCKET: Bucket, AWS_ENDPOINT_URL_S3: endpoint, ...keys } = servers.s3.settings;
-    const credentials = {
-      accessKeyId: keys.AWS_ACCESS_KEY_ID,
-      secretAccessKey: keys.AWS_SECRET_ACCESS_KEY,
-    };
-
-    async function startS3() {
-      const s3 = createS3Client({ endpoint, credentials: { ...credentials } });
-      const prefix = `sources/${randomUUID()}`;
-      let failing = /^$/;
-      const proxy = await serveOnLoopback((request, response) => {
-        const { url, headers } = request;
-        if (failing.test(url)) return answer(503)(response);
-        return httpRequest(endpoint, { path: url, headers }, (reply) =>
-          reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-        ).end();
-      });
-      const write = (files) =>
-        pLimit(16).map(Object.entries<string>(files), ([path, Body]) => {
-          const object = { Bucket, Key: `${prefix}/${path}` };
-          return Body
-            ? s3.send(new PutObjectCommand({ ...object, Body }))
-            : s3.send(new DeleteObjectCommand(object));
-        });
-      return {
-        definition: {
-          kind: 's3',
-          settings: { bucket: Bucket, prefix, endpoint: HOST },
-          credentials,
-        },
-        context: contextOf(proxy),
-        write,
-        goDown: () => (failing = /./),
-        async failHalfway() {
-          await write(
-            Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`n/${at}`, 'x'])),
-          );
-          failing = /continuation-token/;
-        },
-        recover: () => (failing = /^$/),
-        close: () => proxy.close().finally(() => s3.destroy()),
-      };
-    }
-
-    sourceContract(startS3);
+    sourceContract(startS3Kind);
 
     it('resumes after a page, and names a wrong key', async () => {
-      const server = await startS3();
+      const server = await started(startS3Kind);
       await server.failHalfway();
       await server.write({ 'z.txt': 'Last' });
       server.recover();
@@ -233,7 +112,8 @@ if (servers.s3) {
       const { items, cursor } = await source.list(undefined, { stopsAtCursor: true });
       const rest = await source.list(undefined, { cursor });
       assert.deepEqual([items.size, rest.paths, rest.end.outcome], [1000, ['z.txt'], 'complete']);
-      const wrong = { ...server.definition, credentials: { ...credentials, secretAccessKey: 'x' } };
+      const credentials = { ...server.definition.credentials, secretAccessKey: 'x' };
+      const wrong = { ...server.definition, credentials };
       assert.equal((await sourceOf(wrong, server.context).list()).end.code, 'SOURCE_REFUSED');
       await server.close();
     });
