@@ -12,6 +12,7 @@ import { Stowage } from '../test/support/stowage.js';
 import { remotely, startSync, sync, Tree } from '../test/support/trees.js';
 import { until } from '../test/support/until.js';
 import { percentile, repeatTimed, send, timed, TRANSPORTS, untilIndexed } from './measure.js';
+import { cpuSeconds } from './processes.js';
 
 const BOOK = 'book.md';
 const BOOK_CHARACTERS = 100 * 3000;
@@ -55,21 +56,25 @@ async function embeddingsOf({ id }) {
   return new Set(rows.map((row) => row.id + Buffer.from(row.vectors ?? []).toString('base64')));
 }
 
+/** Its CPU time is that of this process, the server and the command together. */
+async function timeLoad(name, container, load) {
+  const before = cpuSeconds([process.pid]);
+  const elapsed = await timed(load);
+  const cpu = (cpuSeconds([process.pid]) - before) * 1000;
+  const chunks = (await embeddingsOf(container)).size;
+  console.log(`${name}: ${seconds(elapsed)}, ${seconds(cpu)} of CPU, ${chunks} chunks`);
+  return elapsed;
+}
+
 async function firstLoad(container) {
   const other = await newContainer();
-  const written = await timed(async () => {
+  const written = await timeLoad('POST /entries', other, async () => {
     // Counting each entry as at least 500 characters keeps a request within 1,000 of them.
-    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) =>
-      Math.max(500, text.length),
-    ))
-      await send(other, 'POST', '/entries', {
-        entries: batch.map(({ text }) => ({ content: text })),
-      });
+    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) => Math.max(500, text.length)))
+      await send(other, 'POST', '/entries', { entries: batch.map(({ text }) => ({ content: text })) });
     await untilIndexed(other);
   });
-  console.log(`POST /entries: ${seconds(written)}, ${(await embeddingsOf(other)).size} chunks`);
-  const synced = await timed(() => syncTree(container));
-  console.log(`First sync: ${seconds(synced)}, ${(await embeddingsOf(container)).size} chunks`);
+  const synced = await timeLoad('First sync', container, () => syncTree(container));
   console.log(`  ${(synced / written).toFixed(2)} times as long (target: at most 1.5)`);
 }
 

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { checkVersions } from '#dist/app/maintenance/container-checks.js';
 import { wrongCounters } from '#dist/app/maintenance/counters.js';
+import { changeContainer } from '#dist/domain/core/containers/change.js';
 import { startEmbeddingEndpoint } from '../support/embedding-endpoint.js';
 import { exportOf, filled, importArchive } from '../support/lifecycle.js';
 import { chunksUnder, idsOf, pathsOf, put, send, sendBatch } from '../support/paths.js';
@@ -267,8 +268,9 @@ describe('versions of a file', () => {
     await container.settled();
     await stowage.withStore(async (store) => {
       assert.deepEqual(await checkVersions({ store }, container), []);
-      const files = store.db.updateTable('files').where('container_id', '=', container.id);
-      await files.set({ path: 'a.txt' }).execute();
+      await changeContainer(store, container.id, ({ db }) =>
+        db.updateTable('files').where('container_id', '=', container.id).set({ path: 'a.txt' }).execute(),
+      );
       assert.match((await checkVersions({ store }, container))[0].message, /share their path/);
     });
   });
@@ -346,7 +348,7 @@ describe('versions of a file', () => {
     it('leave a file with many rows to its own workflow, and keep their table options', async () => {
       const many = table(...Array.from({ length: 1200 }, (_, n) => `item ${n},1`));
       const files = { 'many.csv': many, 'few.csv': 'item;amount\nnets;1.500', 'a.md': 'Tides' };
-      await sendBatch(container, files, { decimal: ',' });
+      await sendBatch(container, files, { decimalMark: 'comma' });
       await container.settled();
       assert.deepEqual(await rowsOf(container, 'select sum(amount) from many'), [[1200]]);
       assert.deepEqual(await rowsOf(container, 'select amount from few'), [[1500]]);

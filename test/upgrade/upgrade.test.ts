@@ -13,6 +13,7 @@ import { newDatabase, newKey, servers } from '../support/cluster.js';
 import { Container } from '../support/container.js';
 import { filled, importArchive } from '../support/lifecycle.js';
 import { OAuthFlow, TokenHolder } from '../support/oauth.js';
+import { chunksUnder, put } from '../support/paths.js';
 import { PASSWORD, Person } from '../support/people.js';
 import { diagnosis } from '../support/sample-content.js';
 import { filesHolding, privatePart, storedSecrets } from '../support/secrets.js';
@@ -297,6 +298,18 @@ for (const version of readdirSync(SETS)) {
         await library.write('Ada Quill likes tea.');
         await library.analyze();
         assert.deepEqual(await ada(), [{ ...known, mentions: known.mentions + 1 }]);
+      });
+
+      it('gives a stored file a path, under which its chunk keeps its id until it is edited', async () => {
+        const [{ id, content }] = await library.search('harbour pilot');
+        const old = (await library.get('/files')).find(({ name }) => name.includes('final'));
+        const stored = async () =>
+          (await chunksUnder(library, 'cv/')).map((chunk) => [chunk.id === id, chunk.content]);
+        await put(library, 'cv/ada.txt', content, { replaces: old.id });
+        assert.deepEqual(await stored(), [[true, content]]);
+        assert.equal((await library.request('GET', `/files/${old.id}`)).status, 404);
+        await put(library, 'cv/ada.txt', 'Eleven years as a harbour pilot.');
+        assert.deepEqual(await stored(), [[false, 'Eleven years as a harbour pilot.']]);
       });
 
       it('keeps its signing secret and keys, and encrypts them once it has a key', async () => {
