@@ -70,8 +70,12 @@ async function firstLoad(container) {
   const other = await newContainer();
   const written = await timeLoad('POST /entries', other, async () => {
     // Counting each entry as at least 500 characters keeps a request within 1,000 of them.
-    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) => Math.max(500, text.length)))
-      await send(other, 'POST', '/entries', { entries: batch.map(({ text }) => ({ content: text })) });
+    for (const batch of toSizedBatches(texts, REQUEST_CHARACTERS, ({ text }) =>
+      Math.max(500, text.length),
+    ))
+      await send(other, 'POST', '/entries', {
+        entries: batch.map(({ text }) => ({ content: text })),
+      });
     await untilIndexed(other);
   });
   const synced = await timeLoad('First sync', container, () => syncTree(container));

@@ -269,7 +269,11 @@ describe('versions of a file', () => {
     await stowage.withStore(async (store) => {
       assert.deepEqual(await checkVersions({ store }, container), []);
       await changeContainer(store, container.id, ({ db }) =>
-        db.updateTable('files').where('container_id', '=', container.id).set({ path: 'a.txt' }).execute(),
+        db
+          .updateTable('files')
+          .where('container_id', '=', container.id)
+          .set({ path: 'a.txt' })
+          .execute(),
       );
       assert.match((await checkVersions({ store }, container))[0].message, /share their path/);
     });

@@ -8,7 +8,7 @@ import {
   type FoundFile,
   type Omission,
 } from '../../adapters/folders/walk-folder.js';
-import { sha256OfFiles } from '../../common/file-checksum.js';
+import { sha256OfFile } from '../../common/file-checksum.js';
 import { describeSize } from '../../common/limits.js';
 import { planSync, type SyncPlan } from '../../common/sync-plan.js';
 import type { PathListing } from '../../contract/tools/batches.js';
@@ -35,10 +35,13 @@ export function scanFolder(folder: string): Promise<FolderListing> {
   return walkFolder(folder, { readsParentIgnores: true });
 }
 
-async function checksumOf({ location, version }: FoundFile, known: Checksums): Promise<string> {
+async function checksumOf(
+  { location, size, version }: FoundFile,
+  known: Checksums,
+): Promise<string> {
   const earlier = known.get(location);
   if (earlier?.version === version) return earlier.sha256;
-  const sha256 = await sha256OfFiles([location]);
+  const sha256 = await sha256OfFile(location, size);
   known.set(location, { version, sha256 });
   return sha256;
 }
