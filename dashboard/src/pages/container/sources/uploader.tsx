@@ -187,7 +187,14 @@ export function Uploader(): ReactNode {
                 api.uploadFile({ ...fieldsOf(containerId, labels, notation), url })
               }
             >
-              <TextInput name="url" type="url" label="URL" required data-autofocus />
+              <TextInput
+                name="url"
+                type="url"
+                label="URL"
+                required
+                withAsterisk={false}
+                data-autofocus
+              />
             </DialogButton>
           </Group>
           {!whyNot.edit && <LabelFields value={labels} onChange={setLabels} />}

@@ -60,7 +60,9 @@ function RunChanges({ sourceId, workflowId }: { sourceId: string; workflowId: st
           lead={
             <>
               The run that started <Time at={run.startedAt} />: {describeCounts(run).toLowerCase()}.{' '}
-              <TextLink to={`${path}/workflows/${workflowId}`}>See its workflow</TextLink>
+              <TextLink to={`${path}/workflows/${workflowId}`} underline="always">
+                See its workflow
+              </TextLink>
             </>
           }
         >
