@@ -49,7 +49,7 @@ async function hashUpload({
   return hash.digest('base64url');
 }
 
-export function receiptOf({ result, file }: Added): UploadReceipt {
+function receiptOf({ result, file }: Added): UploadReceipt {
   return {
     id: file.id,
     name: file.name,
