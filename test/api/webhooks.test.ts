@@ -5,8 +5,9 @@ import { findPendingDelivery, attemptDelivery } from '#dist/domain/teams/webhook
 import { outboundOf } from '#dist/app/dependencies/outbound.js';
 import { openSecrets } from '#dist/app/dependencies/open-secrets.js';
 import { readSettings } from '#dist/app/settings.js';
-import { emit, newWebhook, upTo } from '../support/events.js';
+import { emit, newWebhook, openStream, upTo } from '../support/events.js';
 import { newPerson, Person } from '../support/people.js';
+import { TestSource, writeTree } from '../support/sources.js';
 import { newContainer } from '../support/stowage.js';
 import { until } from '../support/until.js';
 
@@ -65,6 +66,28 @@ describe("a container's webhooks", () => {
       told.filter((jobId) => !jobs.includes(jobId)),
       [],
     );
+  });
+
+  it("get the result of each of a source's runs, as the stream does", async () => {
+    const container = await newContainer();
+    const hook = await newWebhook(container, { events: ['source.synced'] });
+    const { source, root, first } = await TestSource.ofFolder(container, { 'a/kiln.md': 'Hot.' });
+    writeTree(root, { '.': null });
+    const second = await source.run();
+    await hook.received(2);
+
+    const stream = await openStream(container, '?after=0&types=source.synced');
+    const told = await stream.through(({ data }) => data.workflowId === second.workflowId);
+    await stream.close();
+    const run = { sourceId: source.id, changed: 0, renamed: 0, removed: 0, failed: 0 };
+    assert.deepEqual(
+      told.map(({ data }) => data),
+      [
+        { ...run, workflowId: first.workflowId, status: 'completed', added: 1, errorCode: null },
+        { ...run, workflowId: second.workflowId, status: 'failed', added: 0, errorCode: 'SOURCE_NOT_FOUND' },
+      ],
+    );
+    assert.deepEqual(new Set(hook.events()), new Set(told));
   });
 
   it('show their secret once, and sign with the old one too for a while after a rotation', async () => {

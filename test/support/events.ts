@@ -9,7 +9,7 @@ import { hostedAgents } from './agent-host.js';
 import { Person } from './people.js';
 import { until } from './until.js';
 
-const COUNTS = { added: 0, changed: 0, removed: 0, failed: 0 };
+const COUNTS = { added: 0, changed: 0, renamed: 0, removed: 0, failed: 0 };
 
 /** The event of a source's run. Its `added` numbers it. */
 export function syncEvent(added, scope?) {

@@ -10,8 +10,8 @@ type Shown = ContainerEvent | Extract<StreamMessage, { type: 'workflow.progress'
 
 function columnsOf(message: Shown): (string | null | undefined)[] {
   if (message.type === 'source.synced') {
-    const { sourceId, status, added, changed, removed, failed, errorCode } = message.data;
-    const counts = `${added} added, ${changed} changed, ${removed} removed, ${failed} failed`;
+    const { sourceId, status, added, changed, renamed, removed, failed, errorCode } = message.data;
+    const counts = `${added} added, ${changed} changed, ${renamed} renamed, ${removed} removed, ${failed} failed`;
     return [message.timestamp, message.id, message.type, sourceId, status, counts, errorCode];
   }
   const { workflowId, workflowType, fileIds, errorCode } = message.data;
