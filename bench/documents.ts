@@ -1,11 +1,13 @@
 // Scores what Stowage reads from documents against their ground truth, beside peers.
-// Usage: tsx bench/documents.ts [--tables FOLDER] [--receipts FOLDER] [--no-peers] [--verbose]
+// Usage: tsx bench/documents.ts [--tables FOLDER] [--receipts FOLDER] [--speech FOLDER]
+//   [--no-peers] [--verbose]
 import { parseArgs } from 'node:util';
 import { measureReceipts } from './documents/receipts.js';
+import { measureSpeech } from './documents/speech.js';
 import { measureTables } from './documents/tables.js';
 
 /** Each is an option that names the folder of its data. */
-const MEASURES = { tables: measureTables, receipts: measureReceipts };
+const MEASURES = { tables: measureTables, receipts: measureReceipts, speech: measureSpeech };
 
 const { values } = parseArgs({
   options: {
