@@ -99,6 +99,31 @@ describe('OCR', () => {
     assert.equal(await textOf(png(canvas)), TABLE);
   });
 
+  it('keeps the header apart from a first row whose prices name their currency', async () => {
+    const bill = [
+      ['Item', 'Work', 'Amount', 'Total'],
+      ['1', 'Digging', '8 hours', 'CHF 960.00'],
+      ['2', 'Disposal', '15', 'CHF 307.35'],
+      ['3', 'Seeds', '12', 'CHF 48.00'],
+    ];
+    const text = await textOf(png(drawText(bill, { width: 780, xs: [30, 170, 390, 580] })));
+    assert.deepEqual(
+      text.split('\n').toSpliced(1, 1),
+      bill.map((row) => `| ${row.join(' | ')} |`),
+    );
+  });
+
+  it('takes no letters from a QR code', async () => {
+    const canvas = drawText([...NOTE, '', '', '', '', '', '', '']);
+    const dots = fc.sample(fc.noBias(fc.boolean()), { seed: 2, numRuns: 41 * 41 });
+    for (const [at, isDark] of dots.entries()) {
+      if (isDark) canvas.getContext('2d').fillRect(200 + 6 * (at % 41), 130 + 6 * Math.floor(at / 41), 6, 6);
+    }
+    const { text, warnings } = await read(png(canvas));
+    assert.equal(text, note);
+    assert.doesNotMatch(warnings, /unsure|Not read/);
+  });
+
   it('reads columns one after the other', async () => {
     const left = [
       'The kiln stands behind the',
@@ -137,24 +162,24 @@ describe('OCR', () => {
     assert.equal(await textOf(png(canvas)), '');
   });
 
-  it('warns of a script that is not set, and reads it once it is', async () => {
+  it('warns of a script that is not set', async () => {
     const lines = ['Библиотека открыта каждый день,', 'ключ лежит под синим горшком.'];
     const unread = await read(png(drawText(lines)));
     assert.equal(unread.text, '');
     assert.match(unread.warnings, /another script.*STOWAGE_OCR_LANGUAGES/);
-    const { text } = await read(png(drawText(lines)), localOcr(['eng', 'rus'], STOWAGE_CACHE));
-    assert.equal(text, lines.join('\n'));
-    assert.ok(existsSync(join(STOWAGE_CACHE, 'ocr', 'rus.traineddata.gz')));
   });
 
-  it('warns of a language that is not set', async () => {
+  it('warns of a language that is not set, and reads it once it is', async () => {
     const lines = [
-      'Der Ofen steht hinter der Scheune und wird nur',
-      'dann angeheizt, wenn das Wetter es auch erlaubt',
-      'und wenn sich genug Leute gemeldet haben, die',
-      'bis zum Morgen bei ihm bleiben wollen.',
+      'Le four se trouve derrière la grange, et nous ne',
+      'le chauffons que lorsque le temps le permet et',
+      'que les élèves sont prêts à rester près de lui',
+      'pendant toute la nuit, même en hiver.',
     ];
-    assert.match((await read(png(drawText(lines)))).warnings, /page 1 seems to be German/);
+    assert.match((await read(png(drawText(lines)))).warnings, /page 1 seems to be French/);
+    const { text } = await read(png(drawText(lines)), localOcr(['eng', 'fra'], STOWAGE_CACHE));
+    assert.equal(text.replace(/\s+/g, ' '), lines.join(' '));
+    assert.ok(existsSync(join(STOWAGE_CACHE, 'ocr', 'fra.traineddata.gz')));
   });
 
   it('refuses a picture that is too large, damaged or of an unknown kind', async () => {
@@ -163,7 +188,9 @@ describe('OCR', () => {
     await assertUnreadable(read(huge), /more than 120 million pixels/);
     await assertUnreadable(read(tiff([drawText(NOTE)], { 256: 1e6 })), /million pixels/);
     await assertUnreadable(read(tiff([drawText(NOTE)], { 259: 50_000 })), /compression/);
-    await assertUnreadable(read(png(drawText(NOTE)).subarray(0, 80)), /damaged/);
+    for (const bytes of [png(drawText(NOTE)), drawText(NOTE).toBuffer('image/jpeg')]) {
+      await assertUnreadable(read(bytes.subarray(0, bytes.length / 2)), /its end is missing/);
+    }
   });
 
   it('sends a page to an endpoint, and takes its Markdown', async () => {

@@ -78,12 +78,23 @@ async function orient(read: ReadWords, page: Prepared): Promise<{ page: Prepared
   return other > 1.2 * score + 2 ? { page: flip(page), score: other } : { page, score };
 }
 
+const hasSureWord = ({ words }: ReadLine): boolean =>
+  countLetters(words.filter(({ confidence }) => confidence >= SURE)) > 0;
+/** What a pattern, or a letter of another script, is read as. */
+const isScrap = (line: ReadLine): boolean =>
+  !hasSureWord(line) && !line.words.some(({ text }) => /\d.?\d|\p{L}{4}/u.test(text));
+
 /** Leaves out the lines that are noise, and says whether more than noise was lost. */
 function judge(all: ReadLine[]): Pick<Reading, 'lines' | 'doubt'> {
   const long = all.filter(({ words }) => countLetters(words) > 3);
   const isLegible =
     confidenceOf(wordsOf(long)) >= MIN_PAGE_CONFIDENCE && countSureLetters(wordsOf(all)) > 0;
-  const lines = all.filter(({ words }) => {
+  // Among few scraps, one may well be a short cell of a table.
+  const scraps = new Set(all.filter((line) => countLetters(line.words) > 0 && isScrap(line)));
+  const isCluttered = scraps.size > Math.max(2, all.filter(hasSureWord).length);
+  const lines = all.filter((line) => {
+    const { words } = line;
+    if (isCluttered && isScrap(line)) return false;
     const confidence = confidenceOf(words);
     if (!isLegible) return confidence >= 85 && countSureLetters(words) > 3;
     const letters = countLetters(words);
@@ -91,7 +102,8 @@ function judge(all: ReadLine[]): Pick<Reading, 'lines' | 'doubt'> {
   });
   const kept = new Set(lines);
   const lost = countLetters(wordsOf(long.filter((line) => !kept.has(line))));
-  const isUnreadable = lost > Math.max(12, 0.05 * countLetters(wordsOf(long)));
+  const isUnreadable =
+    (isCluttered && lines.length > 0) || lost > Math.max(12, 0.05 * countLetters(wordsOf(long)));
   const hasUnsureNumber = wordsOf(all).some(
     ({ text, confidence }) => /\d.?\d/.test(text) && confidence < MIN_PAGE_CONFIDENCE,
   );

@@ -4,6 +4,8 @@ import type { Raster } from './raster.js';
 /** Ink that hangs together: a letter, a dot, a rule. */
 export interface Blob extends Box {
   pixels: number;
+  /** The unbroken stretches of ink in all its rows. */
+  runs: number;
 }
 
 interface Node extends Blob {
@@ -32,6 +34,7 @@ function absorb(blob: Blob, other: Blob): void {
   blob.top = Math.min(blob.top, other.top);
   blob.bottom = Math.max(blob.bottom, other.bottom);
   blob.pixels += other.pixels;
+  blob.runs += other.runs;
 }
 
 /** The connected components of runs of ink that are at least `minRun` pixels long. */
@@ -50,6 +53,7 @@ export function findBlobs({ width, height, data }: Raster, minRun = 1, ink = INK
         top: y,
         bottom: y + 1,
         pixels: x - left,
+        runs: 1,
         parent: undefined,
       };
       let node = own;

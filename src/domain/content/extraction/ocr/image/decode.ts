@@ -66,10 +66,26 @@ function openTiff(bytes: Buffer): Picture {
   return { pageCount: pages.length, decode: async (page) => decodeTiff(buffer, pages[page - 1]!) };
 }
 
+/** Where a JPEG's pixels start. The segments before them may hold a whole thumbnail. */
+function startOfScan(jpeg: Buffer): number {
+  let at = 2;
+  while (at + 4 <= jpeg.length && jpeg[at] === 0xff && jpeg[at + 1] !== 0xda) {
+    at += jpeg[at + 1] === 0xff ? 1 : 2 + jpeg.readUInt16BE(at + 2);
+  }
+  return at;
+}
+
+/** The canvas would draw what there is of such a file, and say nothing of the rest. */
+function isCutShort(bytes: Buffer, type?: string): boolean {
+  if (type === 'jpg') return !bytes.includes('ffd9', startOfScan(bytes), 'hex');
+  return type === 'png' && bytes.lastIndexOf('IEND') < 0;
+}
+
 /** The canvas follows the EXIF orientation, and takes the first frame of an animation. */
 function openSingle(bytes: Buffer): Picture {
-  const { width, height } = imageMeta(bytes);
+  const { width, height, type } = imageMeta(bytes);
   checkPixelCount(width, height);
+  if (isCutShort(bytes, type)) throw new Error('its end is missing');
   return {
     pageCount: 1,
     async decode() {

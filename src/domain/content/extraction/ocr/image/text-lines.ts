@@ -5,12 +5,13 @@ import {
   boxAround,
   byHeight,
   heightOf,
+  holdsCenter,
   median,
   middleOf,
   overlapOf,
   widthOf,
 } from '../../pdf/geometry.js';
-import { findBlobs } from './blobs.js';
+import { type Blob, findBlobs } from './blobs.js';
 import { crop, erase, pad, type Raster } from './raster.js';
 
 export interface TextLine extends Box {
@@ -108,11 +109,23 @@ function withMarks(chains: Box[][], marks: Box[]): { box: Box; letters: Box[] }[
   return lines;
 }
 
+/** Leaves out QR codes and their like, whose loose dots would be read as letters. */
+function withoutCodes(blobs: Blob[], usual: number): Blob[] {
+  const codes = blobs.filter((blob) => {
+    const [width, height] = [widthOf(blob), heightOf(blob)];
+    const isSquare = height > 4 * usual && Math.abs(width - height) < 0.2 * height;
+    // A grid has less ink, and a thick frame is crossed only twice by each row.
+    return isSquare && blob.pixels > 0.25 * width * height && blob.runs > 4 * height;
+  });
+  return blobs.filter((blob) => !codes.some((code) => holdsCenter(code, blob)));
+}
+
 /** `usual` is the height of most letters. The lines with the most letters come first. */
 export function findTextLines(raster: Raster, usual: number): TextLine[] {
-  const blobs = findBlobs(raster)
+  const inked = findBlobs(raster)
     .filter((blob) => blob.pixels > 2)
     .slice(0, MAX_BLOBS);
+  const blobs = withoutCodes(inked, usual);
   const ofHeight = (low: number, high: number): Box[] =>
     blobs.filter((blob) => heightOf(blob) >= low * usual && heightOf(blob) < high * usual);
   const letters = ofHeight(0.42, 1.7);
