@@ -8,7 +8,7 @@ RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 # Temporal's worker reads the system's certificates.
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates ffmpeg \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /data /cache \
   && ln -s /app/bin/stowage.js /usr/local/bin/stowage

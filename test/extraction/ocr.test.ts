@@ -117,7 +117,8 @@ describe('OCR', () => {
     const canvas = drawText([...NOTE, '', '', '', '', '', '', '']);
     const dots = fc.sample(fc.noBias(fc.boolean()), { seed: 2, numRuns: 41 * 41 });
     for (const [at, isDark] of dots.entries()) {
-      if (isDark) canvas.getContext('2d').fillRect(200 + 6 * (at % 41), 130 + 6 * Math.floor(at / 41), 6, 6);
+      if (isDark)
+        canvas.getContext('2d').fillRect(200 + 6 * (at % 41), 130 + 6 * Math.floor(at / 41), 6, 6);
     }
     const { text, warnings } = await read(png(canvas));
     assert.equal(text, note);

@@ -1,5 +1,6 @@
 // Reads the formats that need no other program. It seeks, and decodes only what is asked for.
-import libsamplerate from '@alexanderolsen/libsamplerate-js';
+import { createRequire } from 'node:module';
+import type Libsamplerate from '@alexanderolsen/libsamplerate-js';
 import * as media from 'mediabunny';
 import { SAMPLE_RATE } from '../../../../adapters/models/speech/transcriber.js';
 import { registerCodecs } from './codecs.js';
@@ -11,6 +12,10 @@ import {
   type Recording,
   type Sound,
 } from './recording.js';
+
+// It is marked as an ES module but has no default export, on which loaders disagree.
+const require = createRequire(import.meta.url);
+const libsamplerate: typeof Libsamplerate = require('@alexanderolsen/libsamplerate-js');
 
 /** Not the library's list of all formats, which has playlists. */
 const FORMATS = [
@@ -95,7 +100,11 @@ export async function openBuiltIn(path: string): Promise<Recording | undefined> 
         track ? decode(track, start, end) : { samples: new Float32Array() },
       warnings: async () => [
         ...describeOtherTracks((await input.getAudioTracks()).length),
-        ...describeTruncation(await duration(), (await track?.getDurationFromMetadata()) ?? null),
+        // The stated length may be that of a video that outlasts its sound.
+        ...describeTruncation(
+          await input.computeDuration(),
+          (await track?.getDurationFromMetadata()) ?? null,
+        ),
       ],
       close: () => input.dispose(),
     };

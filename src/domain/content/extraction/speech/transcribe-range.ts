@@ -2,7 +2,7 @@ import { SAMPLE_RATE, type Transcribe } from '../../../../adapters/models/speech
 import { describeLocator } from '../../../../contract/tools/locator.js';
 import type { Range, SpeechResult } from '../recognition/engine.js';
 import { Loudness } from './loudness.js';
-import { isDoubtful } from './phrases.js';
+import { isDoubtful, toSentences } from './phrases.js';
 import type { Recording } from './recording.js';
 import { PAUSE_SEARCH, transcribeSound } from './transcribe-sound.js';
 
@@ -45,7 +45,7 @@ export async function transcribeRange(
   const to = await cutNear(recording, range.end);
   if (to <= from) return { segments: [] };
   const { samples, isDamaged } = await recording.read(from, to);
-  const { phrases, wordless, loops } = await transcribeSound(samples, transcribe);
+  const { phrases, wordless, unclear } = await transcribeSound(samples, transcribe);
 
   const inFile = (time: number): number => Math.round((from + time) * 100) / 100;
   function warn(stretches: Range[], describe: (times: string) => string): string[] {
@@ -55,7 +55,7 @@ export async function transcribeRange(
     return times.length === 0 ? [] : [describe(times.join(', '))];
   }
   return {
-    segments: phrases.map(({ start, end, text }) => ({
+    segments: toSentences(phrases).map(({ start, end, text }) => ({
       start: inFile(start),
       end: inFile(end),
       text,
@@ -67,8 +67,8 @@ export async function transcribeRange(
         (times) => `The sound is damaged within ${times}, so words may be missing.`,
       ),
       ...warn(
-        joined(loops),
-        (times) => `Not transcribed: ${times}. The model only repeated itself.`,
+        joined(unclear),
+        (times) => `Not transcribed: ${times}. The model could not make out any words.`,
       ),
       ...warn(
         joined(phrases.filter(isDoubtful)),

@@ -8,7 +8,7 @@ import {
 } from '../../../../adapters/models/speech/transcriber.js';
 import type { Range } from '../recognition/engine.js';
 import { Loudness } from './loudness.js';
-import { spokenText, withoutOverlap } from './phrases.js';
+import { isGuess, spokenText, withoutOverlap } from './phrases.js';
 import { toSamples } from './recording.js';
 
 /** Whisper leaves out a last phrase that reaches the end of its window, taking it for cut off. */
@@ -46,8 +46,8 @@ export interface Transcript {
   phrases: Phrase[];
   /** Stretches with sound, but no words. */
   wordless: Range[];
-  /** Stretches for which the model only repeated itself. */
-  loops: Range[];
+  /** Stretches for which the model only guessed or repeated itself. */
+  unclear: Range[];
 }
 
 /** Times are in seconds from the start of the sound. */
@@ -57,7 +57,7 @@ export async function transcribeSound(
 ): Promise<Transcript> {
   const loudness = new Loudness(samples);
   const wordless: Range[] = [];
-  const loops: Range[] = [];
+  const unclear: Range[] = [];
 
   async function ask({ start, end }: Range): Promise<Phrase[]> {
     const answer = await transcribe(amplified(samples.subarray(toSamples(start), toSamples(end))));
@@ -103,12 +103,16 @@ export async function transcribeSound(
     const answer = await ask(clip);
     if (isLoop(answer.map(({ text }) => text).join(''))) {
       if (mayRetry) return hearHalves(clip, retries);
-      loops.push(clip);
+      unclear.push(clip);
       return [];
     }
     const heard = answer
       .map((phrase) => ({ ...phrase, text: spokenText(phrase) }))
       .filter(({ text }) => text !== '');
+    if (isGuess(heard)) {
+      unclear.push(clip);
+      return [];
+    }
     if (heard.length === 0) wordless.push(clip);
     return heard.length > 0 && mayRetry ? hearSkipped(clip, heard, retries) : heard;
   }
@@ -117,5 +121,5 @@ export async function transcribeSound(
   for (const clip of clipsOf(loudness, samples.length / SAMPLE_RATE)) {
     phrases.push(...(await hear(clip, 0)));
   }
-  return { phrases, wordless, loops };
+  return { phrases, wordless, unclear };
 }
