@@ -80,6 +80,6 @@ export function sentence(number) {
 }
 
 /** Waits until the backlog is empty, polling often enough for a timing. */
-export async function untilIndexed(container) {
-  while ((await send(container, 'GET', '/status')).data.indexing.pending > 0) await sleep(25);
+export async function untilIndexed(container, interval = 25) {
+  while ((await send(container, 'GET', '/status')).data.indexing.pending > 0) await sleep(interval);
 }

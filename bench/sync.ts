@@ -76,7 +76,8 @@ async function firstLoad(container) {
       await send(other, 'POST', '/entries', {
         entries: batch.map(({ text }) => ({ content: text })),
       });
-    await untilIndexed(other);
+    // Frequent polling would slow this load, and so flatter the sync.
+    await untilIndexed(other, 250);
   });
   const synced = await timeLoad('First sync', container, () => syncTree(container));
   console.log(`  ${(synced / written).toFixed(2)} times as long (target: at most 1.5)`);
