@@ -9,6 +9,7 @@ import { readdirSync } from 'node:fs';
 const LAYERS = {
   src: 'cli api worker app tools activities workflows domain adapters common client contract',
   'src/domain': 'teams content core',
+  'src/cli': 'commands sync',
   'src/api/oauth': 'agents mcp provider',
   'src/tools': 'agents custom-tools management container gate presenters operations',
   'src/domain/teams':

@@ -7,7 +7,7 @@ interface Versioned {
   version: string;
 }
 
-export interface StoredVersion extends Versioned {
+interface StoredVersion extends Versioned {
   /** Whether a sync of this prefix stored it. Only such a file is renamed or removed. */
   isOwned: boolean;
 }

@@ -84,7 +84,13 @@ describe("a container's webhooks", () => {
       told.map(({ data }) => data),
       [
         { ...run, workflowId: first.workflowId, status: 'completed', added: 1, errorCode: null },
-        { ...run, workflowId: second.workflowId, status: 'failed', added: 0, errorCode: 'SOURCE_NOT_FOUND' },
+        {
+          ...run,
+          workflowId: second.workflowId,
+          status: 'failed',
+          added: 0,
+          errorCode: 'SOURCE_NOT_FOUND',
+        },
       ],
     );
     assert.deepEqual(new Set(hook.events()), new Set(told));

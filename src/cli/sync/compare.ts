@@ -18,7 +18,7 @@ import { isUnfinished } from '../local-files.js';
 const CONCURRENT_READS = 16;
 
 /** Its `path` is the stored one, and its `version` the SHA-256 of its bytes. */
-export type LocalFile = FoundFile;
+type LocalFile = FoundFile;
 
 export interface Comparison {
   plan: SyncPlan<LocalFile>;

@@ -6,7 +6,7 @@ import { tableOptions } from './table-options.js';
 
 export const MOST_REPROCESSED = 100;
 
-export const FILE_SELECTIONS = ['outdated', 'failed', 'skipped', 'complete'] as const;
+const FILE_SELECTIONS = ['outdated', 'failed', 'skipped', 'complete'] as const;
 
 export const reprocessRequest = z.object({
   fileIds: z

@@ -42,7 +42,7 @@ function histogramOf({ data }: Raster): Uint32Array {
 }
 
 /** The value that best divides dark from light (Otsu's method), and the mean of each side. */
-export function divide(raster: Raster): { threshold: number; dark: number; light: number } {
+function divide(raster: Raster): { threshold: number; dark: number; light: number } {
   const counts = histogramOf(raster);
   const total = counts.reduce((sum, count, value) => sum + count * value, 0);
   let [best, most, count, sum] = [{ threshold: 0, dark: 0, light: WHITE }, 0, 0, 0];

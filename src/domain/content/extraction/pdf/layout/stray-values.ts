@@ -1,6 +1,6 @@
 // A form's or a report's values are often drawn long after, or before, their labels.
 import { overlapOf } from '../geometry.js';
-import { isValue } from '../tables/cells.js';
+import { isValue } from '../values.js';
 import { isSameRow, type Line, toRows } from './lines.js';
 
 const MAX_LABEL_LENGTH = 50;

@@ -2,8 +2,9 @@
 import { type Rule, rulesBetween } from '../drawing/rules.js';
 import { boxAround, type Extent, median, overlapOf, widthOf } from '../geometry.js';
 import type { Phrase } from '../layout/lines.js';
+import { isAmount, isValue } from '../values.js';
 import { columnsUnder, cutAtGutters, widen } from './alignment.js';
-import { isAmount, isValue, startsInLowerCase } from './cells.js';
+import { startsInLowerCase } from './cells.js';
 
 type Row = Phrase[];
 

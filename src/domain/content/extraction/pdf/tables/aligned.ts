@@ -2,9 +2,10 @@
 import { isRuled, type Rule, rulesBetween } from '../drawing/rules.js';
 import { centerOf, type Extent, overlapOf, splitWhere, widthOf } from '../geometry.js';
 import type { Phrase } from '../layout/lines.js';
+import { isAmount } from '../values.js';
 import { isRuledOff } from './aligned-blocks.js';
 import { columnsUnder, cutAtGutters, findColumns, nearestColumn } from './alignment.js';
-import { type DraftCell, isAmount } from './cells.js';
+import { type DraftCell } from './cells.js';
 import { isOtherThanTable } from './lookalikes.js';
 import { baselineOf, type Entry, isStacked, type TextRow, toRecords } from './records.js';
 

@@ -3,7 +3,7 @@ import { groupBy } from '../../../../../common/collections.js';
 import type { Word } from '../drawing/drawing.js';
 import { type Extent, overlapOf, splitWhere } from '../geometry.js';
 import { joinPhrases, type Phrase, phraseOf, toRows } from '../layout/lines.js';
-import { isAmount, isValue } from './cells.js';
+import { isAmount, isValue } from '../values.js';
 
 /** A bullet, or the number of an item or a heading. */
 export const MARKER =

@@ -1,8 +1,9 @@
 // A table that runs over pages, or is drawn in parts, gets its header on each of them.
 import { boxAround, holdsCenter, overlapOf } from '../geometry.js';
 import { type Line, toRows } from '../layout/lines.js';
+import { isAmount } from '../values.js';
 import { columnsUnder } from './alignment.js';
-import { isAmount, type PageCell, type PageTable } from './cells.js';
+import { type PageCell, type PageTable } from './cells.js';
 
 /** The lines of a page's header or footer, which may stand between the parts of a table. */
 const MAX_MARGIN_ROWS = 3;

@@ -3,8 +3,9 @@ import { groupBy } from '../../../../../common/collections.js';
 import { type Box, heightOf, holdsCenter } from '../geometry.js';
 import { isProse } from '../layout/columns.js';
 import { isSameRow, type Line, type Phrase, toRows } from '../layout/lines.js';
+import { isAmount, isValue } from '../values.js';
 import { MARKER } from './alignment.js';
-import { type DraftCell, isAmount, isValue, type PageTable, startsInLowerCase } from './cells.js';
+import { type DraftCell, type PageTable, startsInLowerCase } from './cells.js';
 import { baselineOf, type TextRow } from './records.js';
 
 function shareOf<T>(items: T[], test: (item: T) => unknown): number {

@@ -3,8 +3,8 @@ import type { Word } from '../drawing/drawing.js';
 import { type Rule, RULE_TOLERANCE, rulesBetween } from '../drawing/rules.js';
 import { type Box, holdsCenter } from '../geometry.js';
 import { type Phrase, toPhrases } from '../layout/lines.js';
+import { isValue } from '../values.js';
 import { cutAtGaps, toTextRows } from './alignment.js';
-import { isValue } from './cells.js';
 import type { Grid } from './grids.js';
 
 const MIN_LISTED_ROWS = 4;

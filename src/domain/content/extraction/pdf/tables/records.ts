@@ -1,7 +1,8 @@
 // Tells the rows of a table from the lines of its cells, where no rule does.
 import { type Box, boxAround, median, splitWhere } from '../geometry.js';
 import type { Phrase } from '../layout/lines.js';
-import { isValue, startsInLowerCase } from './cells.js';
+import { isValue } from '../values.js';
+import { startsInLowerCase } from './cells.js';
 
 export interface Entry {
   phrase: Phrase;

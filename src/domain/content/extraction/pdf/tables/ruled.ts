@@ -5,8 +5,9 @@ import { isRuled, type Rule, RULE_TOLERANCE } from '../drawing/rules.js';
 import { boxAround, centerOf, countWhile, middleOf, splitWhere } from '../geometry.js';
 import { isProse } from '../layout/columns.js';
 import { type Phrase, phraseOf, toPhrases, toRows } from '../layout/lines.js';
+import { isAmount, isValue } from '../values.js';
 import { cutAtGaps, cutAtGutters, findColumns, MARKER, toTextRows } from './alignment.js';
-import { type DraftCell, isAmount, isValue, startsInLowerCase } from './cells.js';
+import { type DraftCell, startsInLowerCase } from './cells.js';
 import type { Grid } from './grids.js';
 import { boxOfRecord, isStacked, toRecords } from './records.js';
 
