@@ -1,4 +1,4 @@
-// Compiles src/ into dist/, and bundles the web app and the workflows (seconds saved at every start).
+// Compiles src/ into dist/, and bundles the web app, the entry points and the workflows.
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -26,6 +26,8 @@ const routes = Object.entries(ENDPOINTS).map(([name, { method, path, takes, answ
   { method, path, takes, answers },
 ]);
 writeFileSync('dist/cli/routes.json', JSON.stringify(Object.fromEntries(routes)));
+
+await (await import('./bundle.js')).bundleEntryPoints();
 
 const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
 const { code } = await bundleWorkflowCode({
