@@ -5,6 +5,8 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const START_TIMEOUT_MS = 120_000;
+const START_ATTEMPTS = 5;
+const TAKEN_PORT = /can't set .*port|address already in use/;
 
 export interface ServerDefinition {
   command: string;
@@ -61,7 +63,7 @@ export class ServerProcess {
     return this.child?.exitCode === null && this.child.signalCode === null;
   }
 
-  async start(): Promise<this> {
+  async start(attempt = 1): Promise<this> {
     const { command, parameters, options } = this.definition;
     const words = Array.isArray(parameters) ? parameters : await parameters();
     const log = openSync(this.logPath, 'a');
@@ -79,6 +81,9 @@ export class ServerProcess {
       }
     }
     const lastWords = readFileSync(this.logPath, 'utf8').slice(-2000);
+    // Two servers that start together can pick the same port.
+    const lostPort = !this.isRunning && TAKEN_PORT.test(lastWords);
+    if (lostPort && attempt < START_ATTEMPTS) return this.start(attempt + 1);
     throw new Error(`${command} did not start:\n${lastWords}`, { cause });
   }
 
