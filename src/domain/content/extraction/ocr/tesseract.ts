@@ -21,12 +21,15 @@ export interface ReadWord extends Extent {
 export type ReadWords = (raster: Raster, isRaw?: boolean) => Promise<ReadWord[]>;
 
 function startWorker({ folder, languages }: TesseractConfig): Promise<Worker> {
+  // Tesseract keeps the first language's reading when that is sure, and English is sure of wrong
+  // accents.
+  const englishLast = languages.toSorted((a, b) => Number(a === 'eng') - Number(b === 'eng'));
   return new Promise((resolve, reject) => {
     // Only the handler hears of a language that cannot be loaded.
     const errorHandler = (cause: unknown): void =>
       reject(modelOutage(`Cannot load the OCR languages in ${folder}: ${String(cause)}`));
     const options = { langPath: folder, cacheMethod: 'none', errorHandler };
-    createWorker(languages, OEM.LSTM_ONLY, options).then(resolve, errorHandler);
+    createWorker(englishLast, OEM.LSTM_ONLY, options).then(resolve, errorHandler);
   });
 }
 
