@@ -121,9 +121,10 @@ async function typeOf(bytes: Buffer, inner: InnerFile): Promise<string> {
   // An attached mail is often named after its subject, whose dots mean nothing.
   if (statedType === TEXT_TYPES.eml && extensionOf(name) !== 'msg') return statedType;
   const { mimeType, handling } = await detectTypeOfBytes(bytes, inner);
-  const isPicture = mimeType === TEXT_TYPES.txt && statedType.startsWith('image/');
-  if (handling === 'extract' && !isPicture) return mimeType;
-  throw new UnreadableFileError(describeUnreadType(isPicture ? statedType : mimeType));
+  const isFalsePicture = mimeType === TEXT_TYPES.txt && statedType.startsWith('image/');
+  if (isFalsePicture) throw new UnreadableFileError('It is not a picture that OCR can read.');
+  if (handling === 'extract') return mimeType;
+  throw new UnreadableFileError(describeUnreadType(mimeType));
 }
 
 async function readInner(
