@@ -29,7 +29,8 @@ async function plansOf(work) {
 
 describe("a container's completed jobs", () => {
   for (const [occasion, work] of Object.entries({
-    'a job ends': (db) => releaseWaitingJobs({ db, container: { id: 'c_1' } }, 'write'),
+    'a job ends': (db) =>
+      releaseWaitingJobs({ db, container: { id: 'c_1' } }, { type: 'write', is_long: 0 }),
     'failed ones are listed': (db) => listJobs(db, 'c_1', { states: ['failed'], limit: 25 }),
   })) {
     it(`are not read when ${occasion}`, async () => {

@@ -153,7 +153,7 @@ async function linkEntries(change: Change, job: JobRow, entryIds: string[]): Pro
 }
 
 /** Releases waiting jobs of one queue, oldest first, while fewer than its concurrency run. */
-async function releaseWaitingJobs(change: Change, queue: Queue): Promise<void> {
+export async function releaseWaitingJobs(change: Change, queue: Queue): Promise<void> {
   const concurrency = concurrencyOf(queue);
   const jobs = jobsOf(change, queue);
   let free = concurrency - (await jobs.where('state', 'in', STARTED_STATES).execute()).length;
