@@ -137,10 +137,23 @@ async function readBytes(path: string, position: number): Promise<Buffer> {
   }
 }
 
+/** A Maildir names its messages by time and host, so only their first lines show what they are. */
+function isMailHeader(start: string): boolean {
+  const [header = ''] = start.split(/\r?\n\r?\n/);
+  // The last line may be cut off.
+  const lines = header.split('\n').slice(0, -1);
+  return (
+    lines.every((line) => /^(?:[\w-]+:|[ \t])/.test(line)) &&
+    /^(?:From|Return-Path|Delivered-To):.*@|^From:.*\n[ \t].*@/im.test(header) &&
+    /^(?:Date|Message-ID|Received|MIME-Version|Content-Type):/im.test(header)
+  );
+}
+
 function textType(head: Buffer, extension: string, statedType = ''): string {
   const start = head.toString('latin1');
   // Mail programs keep their mailboxes without an extension.
   if (!extension && /^From \S+ .*\r?\n[\w-]+:/.test(start)) return TEXT_TYPES.mbox;
+  if (!TEXT_BY_EXTENSION.has(extension) && isMailHeader(start)) return TEXT_TYPES.eml;
   // Many programs export "Word files" that are really a web archive or HTML.
   if (extension === 'doc' && /^MIME-Version:/im.test(start)) return TEXT_TYPES.eml;
   if (extension === 'doc' && /^\W*</.test(start)) return TEXT_TYPES.html;
@@ -166,7 +179,8 @@ async function binaryType(
     return BINARY_TYPES.parquet;
   }
   // The library throws when a signature is followed by less than it expects.
-  const bySignature = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime;
+  const bySignature =
+    (await fileTypeFromBuffer(head).catch(() => undefined))?.mime ?? missedSignature(head);
   if (isZip(head)) {
     // A damaged document goes to its reader, which tells the uploader what is wrong.
     return zipType(content, named).catch(() => named ?? bySignature ?? BINARY_TYPES.zip);
@@ -177,6 +191,13 @@ async function binaryType(
   if (bySignature && engineFor(bySignature) && head.includes(0) && !hasByteOrderMark)
     return bySignature;
   return (await detectEncoding(head)) ? undefined : (bySignature ?? UNKNOWN);
+}
+
+/** The library misses a TIFF whose directory follows the picture, and an MP3 behind padding. */
+function missedSignature(head: Buffer): string | undefined {
+  const start = head.toString('hex');
+  if (/^(?:49492a00|4d4d002a)/.test(start)) return 'image/tiff';
+  return /^(?:00){4,}ff(?:f[23ab]|e[23])/.test(start) ? 'audio/mpeg' : undefined;
 }
 
 async function zipType(content: Content, named?: string): Promise<string> {
