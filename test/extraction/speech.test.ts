@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { readSettings } from '#dist/app/settings.js';
 import { SAMPLE_RATE } from '#dist/adapters/models/speech/transcriber.js';
@@ -52,14 +52,25 @@ const inMemory = (samples: Float32Array) => ({
 (hasFfmpeg ? describe : describe.skip)('formats of recordings', () => {
   const SOUND = arrange(6, [[4, BEEP]]);
 
-  async function assertKeepsTime(path: string) {
+  async function assertKeepsTime(path: string, options: string) {
     const recording = await openRecording(path);
     assert.ok(Math.abs((await recording.duration()) - 6) < 0.6);
     const { samples } = await recording.read(3, 5);
     const beep = 3 + samples.findIndex(isLoud) / SAMPLE_RATE;
     assert.ok(Math.abs(beep - 4) < 0.15, `The beep is at ${beep} s`);
-    assert.deepEqual(await recording.warnings(), []);
+    const unread = options === WITH_PICTURE ? ['Not read: 1 video track.'] : [];
+    assert.deepEqual(await recording.warnings(), unread);
     recording.close();
+  }
+
+  for (const extension of ['wav', 'aiff']) {
+    it(`names what is missing of a ${extension} that was cut`, async () => {
+      const path = await encode(SOUND, extension, '');
+      truncateSync(path, statSync(path).size >> 1);
+      const recording = await openRecording(path);
+      assert.match((await recording.warnings()).join(), /cut short: 0:0[23]-0:0[56]/);
+      recording.close();
+    });
   }
 
   const BUILT_IN = {
@@ -73,14 +84,14 @@ const inMemory = (samples: Float32Array) => ({
   for (const [extension, options] of Object.entries(BUILT_IN)) {
     it(`seeks in ${extension} without ffmpeg`, async () => {
       const path = await encode(SOUND, extension, options);
-      await withoutFfmpeg(() => assertKeepsTime(path));
+      await withoutFfmpeg(() => assertKeepsTime(path, options));
     });
   }
 
   for (const [extension, options] of Object.entries({ m4a: '', mp4: WITH_PICTURE, wma: '' })) {
     it(`seeks in ${extension} through ffmpeg, and names it if it is missing`, async () => {
       const path = await encode(SOUND, extension, options);
-      await assertKeepsTime(path);
+      await assertKeepsTime(path, options);
       await withoutFfmpeg(() => assertUnreadable(samplesOf(path), /ffmpeg.*PATH/));
     });
   }

@@ -38,8 +38,7 @@ export async function readRecording(
     ...describeFailures(recognized),
     ...new Set(results.flatMap((result) => result.warnings ?? [])),
   ];
-  const unread = file.mimeType.startsWith('video/') ? ['video track'] : [];
-  const extraction = chunkDocument({ sections: [{ blocks }], unread, warnings, isPlainText: true });
+  const extraction = chunkDocument({ sections: [{ blocks }], warnings, isPlainText: true });
   if (extraction.total > 0) return extraction;
   if (failures.length > 0) throw new UnreadableFileError(warnings.join(' '));
   throw new NotRecognizedError(['No speech was found in the recording.', ...warnings].join(' '));

@@ -99,7 +99,10 @@ export async function openBuiltIn(path: string): Promise<Recording | undefined> 
       read: async (start, end) =>
         track ? decode(track, start, end) : { samples: new Float32Array() },
       warnings: async () => [
-        ...describeOtherTracks((await input.getAudioTracks()).length),
+        ...describeOtherTracks(
+          (await input.getAudioTracks()).length,
+          (await input.getVideoTracks()).length,
+        ),
         // The stated length may be that of a video that outlasts its sound.
         ...describeTruncation(
           await input.computeDuration(),

@@ -47,7 +47,8 @@ async function inspect(path: string): Promise<{ duration: number; warnings: stri
   const finished = await ffmpeg(path, '', '-map 0:a:0 -c copy -f null -progress - -');
   const [input = ''] = finished.errors.split(/^(?:Output #0|Stream mapping)/m);
   const count = (kind: string): number =>
-    input.match(new RegExp(String.raw`^ +Stream #0:\S+ ${kind}:`, 'gm'))?.length ?? 0;
+    input.match(new RegExp(String.raw`^ +Stream #0:\S+ ${kind}:(?!.*attached pic)`, 'gm'))
+      ?.length ?? 0;
   if (count('Audio') === 0 && count('Video') > 0) return { duration: 0, warnings: [] };
   if (!finished.isSuccess) throw new Error(causeOf(finished));
   const last = [...String(finished.output).matchAll(/^out_time=([\d:.]+)$/gm)].at(-1);
@@ -57,7 +58,10 @@ async function inspect(path: string): Promise<{ duration: number; warnings: stri
   const stated = isCutShort ? secondsOf(/^ +Duration: ([\d:.]+)/m.exec(input)?.[1]) : null;
   return {
     duration,
-    warnings: [...describeOtherTracks(count('Audio')), ...describeTruncation(duration, stated)],
+    warnings: [
+      ...describeOtherTracks(count('Audio'), count('Video')),
+      ...describeTruncation(duration, stated),
+    ],
   };
 }
 

@@ -21,15 +21,18 @@ export interface Recording {
 
 export const toSamples = (seconds: number): number => Math.round(seconds * SAMPLE_RATE);
 
-export function describeOtherTracks(tracks: number): string[] {
-  return tracks > 1 ? [`Only one of the file's ${tracks} sound tracks is transcribed.`] : [];
+export function describeOtherTracks(sound: number, video: number): string[] {
+  return [
+    ...(sound > 1 ? [`Only one of the file's ${sound} sound tracks is transcribed.`] : []),
+    ...(video > 0 ? [`Not read: ${video} video track${video > 1 ? 's' : ''}.`] : []),
+  ];
 }
 
 /** Headers round the length, or count an encoder's padding. */
 const LENGTH_TOLERANCE = 2;
 
 export function describeTruncation(found: number, stated: number | null): string[] {
-  if (!stated || stated - found < LENGTH_TOLERANCE) return [];
+  if (!stated || stated - found < Math.min(LENGTH_TOLERANCE, stated / 4)) return [];
   return [
     `The file is cut short: ${describeLocator({ startSeconds: found, endSeconds: stated })} is missing.`,
   ];
