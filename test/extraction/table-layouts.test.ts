@@ -18,6 +18,11 @@ function tablesOf({ items }) {
 const valuesOf = (rows: object[]) => rows.map((row) => Object.values(row).join(' '));
 
 describe('the header of a table', () => {
+  it("is in doubt if it may be a pivot table's filter", async () => {
+    const { warning } = await csv('Glazed?,- all - /  / Kind, / pot,83 / jar,60 / mug,53');
+    assert.match(warning, /Row 1 was taken as the header/);
+  });
+
   const byYear = ['Item', '2025 Units', '2025 Takings', '2026 Units', '2026 Takings'];
   const body = 'pot,1,20,3,40 / jar,5,60,7,80';
 

@@ -188,3 +188,33 @@ describe("a cell's format", () => {
     assert.match(warning, /Struck-out values .*\(cell B3\)/);
   });
 });
+
+describe('what a cell shows', () => {
+  it('is kept for an error among text', async () => {
+    const help = ['see above', { t: 'e', v: 15 }, 'none yet'];
+    const sheet = PRICES.map((row, at) => [...row, help[at - 1] ?? 'help']);
+    const { rows, warning } = await read(build(sheet));
+    assert.equal(rows[1].help, '#VALUE!');
+    assert.match(warning, /Errors such as .*\(cell C3\)/);
+  });
+
+  it('names the currency and the errors of ODS cells without a format of their own', async () => {
+    const error = '<table:table-cell table:formula="of:=A1" office:value-type="string">';
+    const file = edited(build(PRICES, {}, 'ods'), {
+      'content.xml': (xml) =>
+        xml
+          .replace(/<text:p>([57])</g, '<text:p>£$1<')
+          .replace(
+            /<table:table-cell[^>]*value="4".*?<\/text:p>/s,
+            `${error}<text:p>Err:508</text:p>`,
+          ),
+    });
+    const { rows, warning } = await read(file, 'a.ods');
+    assert.deepEqual(
+      rows.map(({ price }) => price),
+      [5, 7, undefined],
+    );
+    assert.match(warning, /£/);
+    assert.match(warning, /Errors such as .*\(cell B4\)/);
+  });
+});

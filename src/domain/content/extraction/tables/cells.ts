@@ -34,12 +34,19 @@ export interface Row {
 /** A sheet's rows from a number on. It is called for each pass, so that no pass keeps the rows. */
 export type Rows = (from: number) => Iterable<Row>;
 
-const PLACEHOLDER =
-  /^(?:n\/?a|n\.a\.|null|nan|none|\\N|--?|\.{1,3}|[–—…]|#(?:N\/A|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!))$/i;
+const PLACEHOLDER = /^(?:n\/?a|n\.a\.|null|nan|none|\\N|--?|\.{1,3}|[–—…])$/i;
+const ERROR = /^(?:#(?:N\/A|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)|Err:\d{3})$/i;
+
+/** Whether the text is what a spreadsheet shows for a formula that failed. */
+export function isErrorText(text: string): boolean {
+  return ERROR.test(text);
+}
 
 /** Whether the cell is a marker such as "N/A", which in a typed column means a missing value. */
 export function isPlaceholder(cell: Cell): boolean {
-  return typeof cell === 'string' && cell.length < 8 && PLACEHOLDER.test(cell);
+  return (
+    typeof cell === 'string' && cell.length < 8 && (PLACEHOLDER.test(cell) || isErrorText(cell))
+  );
 }
 
 export function numberIn(cell: Cell): ParsedNumber | undefined {

@@ -96,9 +96,11 @@ export function findHeader(rows: Row[]): Header {
   const holdsValues = profiles[found]!.kinds.some(
     (kind, at) => isTyped(kind) && kind === kinds[at],
   );
+  // Such as a pivot table's filter: a name and its value, and a gap before the table.
+  const isLonePair = profiles[found]!.width === 2 && below[0]?.followsGap;
   if (top < last) {
     header.warning = `Rows ${rows[top]!.number} to ${rows[last]!.number} were read as one header. If that is wrong, upload the file again with headerRow and headerRowCount.`;
-  } else if (isOnlyWideRow || holdsValues || wording === 'unclear') {
+  } else if (isOnlyWideRow || isLonePair || holdsValues || wording === 'unclear') {
     header.warning = titleWarning(rows[found]!);
   }
   return header;

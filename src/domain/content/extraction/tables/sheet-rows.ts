@@ -6,8 +6,9 @@ import { childElements, parseXml, textOf } from '../markup.js';
 import type { Run } from '../model/document.js';
 import { renderText } from '../model/render-text.js';
 import { type NumberFormat, parseNumberFormat, withoutMidnight } from './cell-formats.js';
-import { type Cell, columnLetters, type Row, setCell } from './cells.js';
+import { type Cell, columnLetters, isErrorText, type Row, setCell } from './cells.js';
 import { repeatDown } from './merged-cells.js';
+import { parseNumber } from './numbers.js';
 import { isSwitchedOn, type Range, type SheetMarks } from './sheet-marks.js';
 
 export interface SheetContent {
@@ -18,7 +19,7 @@ export interface SheetContent {
 
 const UNCOMPUTED =
   'Formulas with no stored value were read as empty. Open and save the file in a spreadsheet program';
-const ERRORS = 'Errors such as #DIV/0! count as missing values';
+const ERRORS = 'Errors such as #DIV/0! count as missing among numbers and dates';
 const STRUCK = 'Struck-out values are kept as text, written ~~so~~';
 const MERGED =
   'A number that is merged down several rows is only in the first, so that sums count it once';
@@ -40,9 +41,21 @@ function textIn({ v: value, r: richText }: CellObject): string {
   return renderText(runs, { hiddenPassages: 0 }) || plain;
 }
 
+/** In ODS, an error is a formula's text. */
+function isError({ t: type, f: formula, v: value }: CellObject): boolean {
+  return type === 'e' || (formula !== undefined && isErrorText(String(value)));
+}
+
+/** For a cell of ODS that has its column's format, which the library does not look up. */
+function formatShownBy(shown: string | undefined): string | undefined {
+  const currency = shown && parseNumber(shown)?.currency;
+  return currency && `"${currency}"0`;
+}
+
 function valueOf(cell: CellObject, format: NumberFormat | undefined): Cell {
   const { t: type, v: value } = cell;
-  if (type === 'e') return '#N/A';
+  if (type === 'e')
+    return typeof value === 'number' ? utils.format_cell({ t: type, v: value }) : '#N/A';
   if (type === 'z' || value === undefined) return '';
   if (typeof value === 'string') return textIn(cell);
   if (value instanceof Date) return withoutMidnight(value.toISOString().slice(0, 19));
@@ -70,8 +83,10 @@ export function readSheetRows(
     cellsByWarning.get(warning)!.push(utils.encode_cell({ r, c }));
   };
   const formats = new Map<string, NumberFormat>();
-  const formatOf = ({ v: value, z: code }: CellObject): NumberFormat | undefined => {
-    if (typeof value !== 'number' || typeof code !== 'string' || code === 'General') return;
+  const formatOf = ({ v: value, z, w: shown }: CellObject): NumberFormat | undefined => {
+    if (typeof value !== 'number') return;
+    const code = z ?? formatShownBy(shown);
+    if (typeof code !== 'string' || code === 'General') return;
     if (!formats.has(code)) formats.set(code, parseNumberFormat(code, date1904));
     return formats.get(code);
   };
@@ -87,7 +102,7 @@ export function readSheetRows(
       for (const { t } of cell.c ?? [])
         comments.push(`Comment on ${utils.encode_cell({ r, c })}: ${t}`);
       if (cell.f && (cell.t === 'z' || cell.v === undefined)) warn(UNCOMPUTED, r, c);
-      else if (cell.t === 'e') warn(ERRORS, r, c);
+      else if (isError(cell)) warn(ERRORS, r, c);
       const format = formatOf(cell);
       let value = valueOf(cell, format);
       if (value === '') return;

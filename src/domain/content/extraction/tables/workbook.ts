@@ -1,10 +1,10 @@
-import { read, type WorkBook, type WorkSheet } from '@e965/xlsx';
+import { type ParsingOptions, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { sumBy } from '../../../../common/collections.js';
 import { openArchive } from '../archive.js';
 import { decodeText } from '../decode-text.js';
 import { type ExtractedItem, UnreadableFileError } from '../extracted.js';
 import { checkRowCount } from '../limits.js';
-import { isZip, TEXT_TYPES } from '../mime-types.js';
+import { BINARY_TYPES, isZip, TEXT_TYPES } from '../mime-types.js';
 import {
   inTable,
   joinExtractions,
@@ -29,7 +29,10 @@ export async function readWorkbook(bytes: Buffer, file: SourceFile): Promise<Ext
   // An "Excel file" that is text is HTML or XML.
   const isText = file.mimeType === TEXT_TYPES.txt;
   const content = isText ? await decodeText(bytes, { mimeType: TEXT_TYPES.html }) : bytes;
-  const workbook = parse(content, !hasMarksInXml(archive));
+  const workbook = parse(content, {
+    cellStyles: !hasMarksInXml(archive),
+    cellText: file.mimeType === BINARY_TYPES.ods,
+  });
   const marks = await readMarks(workbook, archive);
   const date1904 = Boolean(workbook.Workbook?.WBProps?.date1904);
   const isStatedFor = headerSheets(workbook, file);
@@ -69,15 +72,17 @@ function headerSheets(
   return isNamed;
 }
 
-function parse(content: Buffer | string, cellStyles: boolean): WorkBook {
+function parse(
+  content: Buffer | string,
+  options: Pick<ParsingOptions, 'cellStyles' | 'cellText'>,
+): WorkBook {
   try {
     return read(content, {
       type: typeof content === 'string' ? 'string' : 'buffer',
       dense: true,
       cellNF: true,
-      cellText: false,
       cellHTML: false,
-      cellStyles,
+      ...options,
       // Cells of an HTML table stay text, for the table reader to type.
       raw: true,
       // Without this, a formula that was never computed would be dropped silently.
