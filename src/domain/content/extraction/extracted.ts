@@ -46,10 +46,12 @@ export class NotRecognizedError extends UnreadableFileError {}
 export function toUnreadable(error: unknown): UnreadableFileError {
   if (error instanceof UnreadableFileError) return error;
   const cause = (error instanceof Error ? error.message : String(error)).slice(0, 300);
+  if (cause.includes('call stack size'))
+    return new UnreadableFileError('The file is nested too deeply to be read.');
+  // Such a message speaks of a reader's variables, and not of the file.
+  const detail = error instanceof TypeError || error instanceof RangeError ? '.' : `: ${cause}`;
   return new UnreadableFileError(
-    cause.includes('call stack size')
-      ? 'The file is nested too deeply to be read.'
-      : `The file is damaged or incomplete and could not be read: ${cause}`,
+    `The file is damaged or incomplete and could not be read${detail}`,
   );
 }
 
