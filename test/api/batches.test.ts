@@ -71,6 +71,31 @@ describe('a batch of files', () => {
     await assert.rejects(put({ 'a.md': 'A' }, { files: [] }), /one item for each/);
   });
 
+  it("renames onto no file that stays, and leaves a synced folder's files alone", async () => {
+    const container = await newContainer();
+    const { call, put } = callsTo(container);
+    const sync = { prefix: 'synced/', folderId: 'folder' };
+    await call('claimPrefix', { ...sync, label: 'A folder' });
+    await put({ 'synced/s.md': 'Sage' }, { sync });
+    await put({ 'a.md': 'Apples', 'b.md': 'Beans', 'c.md': 'Corn', 'd.md': 'Dill' });
+    const renames = ['a b', 'b synced/s', 'c d', 'd c', 'synced/s s']
+      .map((pair) => pair.split(' '))
+      .map(([from, to]) => ({ from: `${from}.md`, to: `${to}.md` }));
+    const answer = await put({}, { renames, deletions: ['synced/s.md'] });
+    assert.deepEqual(Object.values(answer).map(results), [
+      [],
+      ['CONFLICT', 'CONFLICT', 'renamed', 'renamed', 'CONFLICT'],
+      ['CONFLICT'],
+    ]);
+    assert.deepEqual(await storedTexts(container), {
+      'a.md': 'Apples',
+      'b.md': 'Beans',
+      'c.md': 'Dill',
+      'd.md': 'Corn',
+      'synced/s.md': 'Sage',
+    });
+  });
+
   it('is stored once if it is repeated with its key, though it has no paths', async () => {
     const container = await newContainer();
     const file = [new File(['One'], 'a.md'), new File(['Two'], 'a.md')];

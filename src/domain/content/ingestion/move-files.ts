@@ -27,12 +27,27 @@ export type Move =
 
 export type MoveOutcome =
   | { result: 'renamed' | 'touched' | 'deleted'; file: FileRow }
-  /** There was nothing to delete, or it was stored by another. */
+  /** There was nothing to delete. A sync or source also gets this for another's file. */
   | { result: 'absent' }
   | { result: 'refused'; error: StowageError };
 
 function refused(code: 'NOT_FOUND' | 'BAD_REQUEST' | 'CONFLICT', message: string): MoveOutcome {
   return { result: 'refused', error: new StowageError(code, message) };
+}
+
+function keptByAnother(path: string): MoveOutcome {
+  return refused('CONFLICT', `${path} belongs to a synced folder or a source; change it there`);
+}
+
+type Rename = Extract<Move, { type: 'rename' }>;
+
+/** The renames whose target stays taken: by a file that no rename moves, or that one cannot. */
+function blockedRenames(renames: Rename[], isTaken: (path: string) => boolean): Set<Rename> {
+  const leaving = new Set(renames.map(({ from }) => from));
+  const byTarget = new Map(renames.map((move) => [move.path, move]));
+  const blocked = new Set(renames.filter(({ path }) => isTaken(path) && !leaving.has(path)));
+  for (const { from } of blocked) if (byTarget.has(from)) blocked.add(byTarget.get(from)!);
+  return blocked;
 }
 
 /** Gives a file's entries its new name, and the source that follows from it. Nothing is embedded. */
@@ -75,32 +90,50 @@ export async function moveFiles(
   const stored = await versionsAt(change, scope, paths);
   const ownAt = (path: string): FileRow[] | undefined =>
     stored.get(path)?.at(-1)!.stored_by === storedBy ? stored.get(path) : undefined;
+  const isKeptByAnother = (path: string): boolean =>
+    storedBy === null && stored.has(path) && !ownAt(path);
   const outcomes = new Map<Move, MoveOutcome>();
   const deleted: FileRow[] = [];
 
   for (const move of moves.filter(({ type }) => type === 'delete')) {
     const versions = ownAt(move.path);
-    outcomes.set(
-      move,
-      versions ? { result: 'deleted', file: versions.at(-1)! } : { result: 'absent' },
-    );
+    if (versions) outcomes.set(move, { result: 'deleted', file: versions.at(-1)! });
+    else if (isKeptByAnother(move.path)) outcomes.set(move, keptByAnother(move.path));
+    else outcomes.set(move, { result: 'absent' });
     if (versions) stored.delete(move.path);
     deleted.push(...(versions ?? []));
   }
 
-  const arriving = new Map<string, FileRow[]>();
+  const renames = new Map<string, Rename>();
+  const leaving = new Set<string>();
   for (const move of moves.filter((each) => each.type === 'rename')) {
     const { from, path } = move;
-    const versions = ownAt(from);
-    if (!versions) outcomes.set(move, refused('NOT_FOUND', `There is no ${from} to rename`));
-    else if (arriving.has(path)) outcomes.set(move, refused('CONFLICT', `${path} is named twice`));
+    if (isKeptByAnother(from)) outcomes.set(move, keptByAnother(from));
+    else if (!ownAt(from) || leaving.has(from))
+      outcomes.set(move, refused('NOT_FOUND', `There is no ${from} to rename`));
+    else if (renames.has(path)) outcomes.set(move, refused('CONFLICT', `${path} is named twice`));
     else if (extname(from).toLowerCase() !== extname(path).toLowerCase())
       outcomes.set(move, refused('BAD_REQUEST', `${path} has another extension; upload it`));
     else {
-      outcomes.set(move, { result: 'renamed', file: versions.at(-1)! });
-      stored.delete(from);
-      arriving.set(path, versions);
+      renames.set(path, move);
+      leaving.add(from);
     }
+  }
+  // A sync or source mirrors a file that was moved over another. Anyone else must delete that first.
+  const blocked = blockedRenames(
+    [...renames.values()],
+    (path) => storedBy === null && stored.has(path),
+  );
+  const arriving = new Map<string, FileRow[]>();
+  for (const [path, move] of renames) {
+    if (blocked.has(move)) {
+      outcomes.set(move, refused('CONFLICT', `There is already a file at ${path}`));
+      continue;
+    }
+    const versions = stored.get(move.from)!;
+    outcomes.set(move, { result: 'renamed', file: versions.at(-1)! });
+    stored.delete(move.from);
+    arriving.set(path, versions);
   }
   let needsIndexing = false;
   for (const [path, versions] of arriving) {
