@@ -22,7 +22,7 @@ describe('stowage sync', () => {
     const odd = {
       '.gitignore': '*.log',
       'x.log': 'No',
-      'empty.md': '',
+      'empty.md': '\r\n',
       'bad.pdf': '%PDF-1.7',
       'a\\b.md': 'Slash',
     };

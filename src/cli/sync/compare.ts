@@ -8,6 +8,7 @@ import {
   type FoundFile,
   type Omission,
 } from '../../adapters/folders/walk-folder.js';
+import { isBlankFile } from '../../common/blank-file.js';
 import { sha256OfFile } from '../../common/file-checksum.js';
 import { describeSize } from '../../common/limits.js';
 import { planSync, type SyncPlan } from '../../common/sync-plan.js';
@@ -54,12 +55,16 @@ export async function compare(
   const prefixed = <Item extends { path: string }>(items: Item[]): Item[] =>
     items.map((item) => ({ ...item, path: prefix + item.path }));
   const failed = prefixed(listing.failed);
+  const skipped = prefixed(listing.skipped);
   const storedSizes = new Set(stored.map(({ size }) => size));
 
   async function identify(file: FoundFile): Promise<LocalFile[]> {
-    const { path, size } = file;
+    const { path, location, size } = file;
     const fault = faultOfPath(path);
     if (fault) failed.push({ path, reason: `Its path ${fault}` });
+    // One that cannot be read is reported when it is sent.
+    else if (await isBlankFile(location, size).catch(() => false))
+      skipped.push({ path, reason: 'It is empty' });
     // No stored file has these bytes, so there is no need to read them twice.
     else if (!storedSizes.has(size)) {
       if (size <= largestFile) return [{ ...file, version: 'new' }];
@@ -94,5 +99,5 @@ export async function compare(
       .filter((file) => unchanged.has(file.path) && isUnfinished(file))
       .map(({ path, fileId }) => [path, fileId]),
   );
-  return { plan, skipped: prefixed(listing.skipped), failed, unfinished };
+  return { plan, skipped, failed, unfinished };
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { SourceChangeRow } from '../../../adapters/database/source-tables.js';
 import { SourceError, type ItemContent } from '../../../adapters/sources/source.js';
+import { isBlankFile } from '../../../common/blank-file.js';
 import { StowageError } from '../../../common/errors.js';
 import { MEGABYTE } from '../../../common/limits.js';
 import { planSync } from '../../../common/sync-plan.js';
@@ -26,6 +27,7 @@ interface StagedItem extends Omit<ItemContent, 'body'> {
   localPath: string;
   size: number;
   contentHash: string;
+  isBlank: boolean;
 }
 
 /** How one change ended, with the error if it failed. */
@@ -55,6 +57,7 @@ async function stageItem(
     localPath,
     size: file.bytesWritten,
     contentHash: hash.digest('hex'),
+    isBlank: await isBlankFile(localPath, file.bytesWritten),
   };
 }
 
@@ -129,7 +132,25 @@ function resultOfPut({ change, contentHash }: StagedItem, outcome: FileOutcome):
   return contentHash === before ? { path } : { path, action };
 }
 
-async function storeStaged(active: ActiveRun, staged: StagedItem[]): Promise<ItemResult[]> {
+/** A listing leaves out only items of no bytes. These turned out to be as empty. */
+async function removeBlank(active: ActiveRun, blank: StagedItem[]): Promise<ItemResult[]> {
+  const changes = blank.map(({ change }) => change);
+  const outcomes = await active.apply(
+    changes.map(({ path }) => ({ type: 'delete', path: active.source.prefix + path })),
+  );
+  return changes.map(({ path }, at) =>
+    outcomes[at]!.result === 'deleted'
+      ? { path, action: 'removed' }
+      : { path, action: 'skipped', detail: 'It is empty' },
+  );
+}
+
+async function storeStaged(active: ActiveRun, all: StagedItem[]): Promise<ItemResult[]> {
+  const staged = all.filter(({ isBlank }) => !isBlank);
+  const removed = await removeBlank(
+    active,
+    all.filter(({ isBlank }) => isBlank),
+  );
   const renames = [...(await findRenames(active, staged))];
   const outcomes = await active.apply(
     renames.map(([item, from]) => operationFor(active, item, from)),
@@ -138,6 +159,7 @@ async function storeStaged(active: ActiveRun, staged: StagedItem[]): Promise<Ite
   const puts = staged.filter((item) => !renamed.has(item));
   const stored = await active.apply(puts.map((item) => operationFor(active, item)));
   return [
+    ...removed,
     ...[...renamed].flatMap(([{ change }, from]): ItemResult[] => [
       { path: change.path, action: 'renamed', detail: from },
       { path: from },
