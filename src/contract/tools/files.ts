@@ -103,7 +103,9 @@ export const filesUploadTool = declareTool({
   input: z.object({
     name: label
       .optional()
-      .describe('The file name, needed without "url". Its extension selects the processing.'),
+      .describe(
+        'The file name, needed without "url" or "path". Its extension selects the processing.',
+      ),
     content: z.string().optional().describe('The content as text.'),
     contentBase64: z.string().optional().describe('The content as base64, instead of "content".'),
     mimeType: label.optional().describe('Used only when the name has no extension.'),

@@ -84,6 +84,7 @@ async function stageArguments(
     const fetched = await fetchFor(dependencies, caller, url, localPath);
     return { ...fetched, name: name ?? fetched.name, statedType: mimeType ?? fetched.statedType };
   }
+  name ??= given.path;
   if (name === undefined) throw toolError('name is required');
   const content = decodeContent(given);
   const limit = dependencies.limits.mcpFile;
