@@ -56,7 +56,7 @@ describe('a source', () => {
 
     writeTree(root, {
       'kiln.md': 'The kiln fires on Friday.',
-      'a/old.md': '',
+      'a/old.md': '\n',
       'new.md': 'Slip.',
       'same.md': 'Same.',
     });
@@ -156,6 +156,17 @@ describe('a source', () => {
       ['failed', 'completed, 1 added', `url ${source.id}`],
     );
     assert.doesNotMatch(JSON.stringify([job, events]), /shelf/);
+  });
+
+  it('follows its one page to a new address without approval', async () => {
+    const container = await newContainer();
+    const source = await addPage(container, newPage(), { prefix: 'shop' });
+    await source.lastRun();
+    const moved = newPage();
+    moved.answer = () => [200, { opens: 10 }];
+    await source.data('PATCH', '', { settings: { url: moved.url.replace('hours', 'times') } });
+    await until('it has moved', async () => (await source.run()).status === 'completed');
+    assert.deepEqual(await pathsIn(container), ['shop/times.json']);
   });
 
   it('never overlaps itself, and stops when it is cancelled or paused', async () => {

@@ -84,6 +84,26 @@ describe('a site source', () => {
     });
   }
 
+  it('drops an unlinked page though another link is always refused', async () => {
+    route({ '/docs/': page('Home', links('hub', 'staff')), '/docs/staff': answer(403) });
+    const first = await open().list();
+    route({ '/docs/hub': page('Hub') });
+    assert.deepEqual((await open().list(first)).paths, ['hub.html', 'index.html']);
+  });
+
+  it('takes no sign-in page for a single URL, unless that always redirected', async () => {
+    const single = sourceOf(
+      { kind: 'url', settings: { url: `${HOST}/docs/hub` } },
+      stubNetwork({ 'docs.example': site.origin }),
+    );
+    const first = await single.list();
+    route({ '/docs/hub': redirect('/docs/', 302) });
+    assert.match((await single.list(first)).end.reason, /redirects to .* for the moment/);
+    const pointer = await single.list();
+    route({ '/docs/hub': redirect('/docs/deep/leaf', 302) });
+    assert.equal((await single.list(pointer)).end.outcome, 'complete');
+  });
+
   it('is incomplete if its first page fails, or many in a row do', async () => {
     const names = Array.from({ length: 15 }, (_, at) => `page-${at}`);
     route({

@@ -150,9 +150,17 @@ export class SourceClient {
     if (cause instanceof BlockedError) return blockedError(describeUrl(url), cause);
     const { code, name } = cause as NodeJS.ErrnoException;
     const isLate = deadline.aborted || /timeout|AbortError/i.test(`${code} ${name}`);
-    const fault = isLate ? 'did not answer in time' : `could not be read (${code ?? name})`;
+    const fault = isLate
+      ? 'did not answer in time'
+      : code === 'UND_ERR_SOCKET' || code === 'ECONNRESET'
+        ? 'closed the connection'
+        : `could not be read (${code ?? name})`;
     return new SourceError('SOURCE_UNAVAILABLE', `${describeUrl(url)} ${fault}.`, { cause });
   }
+}
+
+export function isPermanentRedirect(status: number): boolean {
+  return status === 301 || status === 308;
 }
 
 /** Follows redirects by sending again, so that each step passes the same checks as the first. */

@@ -46,7 +46,8 @@ export function presentChange({ prefix }: SourceRow, row: SourceChangeRow): Sour
   const { path, action, detail } = row;
   const details =
     action === 'renamed' ? { from: prefix + detail } : { reason: detail ?? undefined };
-  return { path: prefix + path, action, ...details };
+  // A page that was never stored has only its URL.
+  return { path: /^https?:\/\//.test(path) ? path : prefix + path, action, ...details };
 }
 
 function statusOf(source: SourceRow, isBlocked: boolean, last?: SourceRunRow): Source['status'] {

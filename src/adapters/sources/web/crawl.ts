@@ -190,9 +190,11 @@ export class Crawl {
     const isDown = code === 'SOURCE_UNAVAILABLE' && ++this.#failures >= MAX_FAILURES;
     if (isDown || error instanceof BackOffError || url === this.options.scope.start)
       throw new CrawlEnd(code, message);
-    this.state.hasGaps = true;
+    const known = this.#knownByUrl.get(url);
+    // A link that has always been refused hides no page that was read before.
+    if (known || code !== 'SOURCE_REFUSED') this.state.hasGaps = true;
     this.firstProblem ??= message;
-    this.page.failed.push({ path: this.#knownByUrl.get(url)?.path ?? url, reason: message });
+    this.page.failed.push({ path: known?.path ?? url, reason: message });
     return 'failed';
   }
 }

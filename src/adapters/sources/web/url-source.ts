@@ -1,10 +1,24 @@
 // One page or file.
 import type { DefinitionOf } from '../../../contract/source-kinds.js';
 import { endOnFault, pageOf } from '../listing.js';
-import { resolveUrl } from '../source-client.js';
-import type { ListedItem, ListingPage, Source, SourceContext, SourceItem } from '../source.js';
+import { describeUrl, followRedirects, isPermanentRedirect, resolveUrl } from '../source-client.js';
+import {
+  SourceError,
+  type ListedItem,
+  type ListingPage,
+  type Source,
+  type SourceContext,
+  type SourceItem,
+} from '../source.js';
 import { pathOf } from './page-paths.js';
-import { contentOf, memoOf, noText, WebClient } from './web-client.js';
+import { contentOf, memoOf, noText, WebClient, type WebMemo } from './web-client.js';
+
+interface UrlMemo extends WebMemo {
+  /** The source's URL at the time. */
+  given: string;
+  /** A temporary redirect led from there. */
+  isRedirected: boolean;
+}
 
 export function openUrl(source: DefinitionOf<'url'>, context: SourceContext): Source {
   const client = new WebClient(source, context);
@@ -12,7 +26,13 @@ export function openUrl(source: DefinitionOf<'url'>, context: SourceContext): So
   const [address] = url.split('?') as [string];
 
   async function fetchItem(known?: SourceItem): Promise<ListedItem> {
-    const response = await client.follow(url, known && memoOf(known));
+    const before = known && memoOf<UrlMemo>(known);
+    let isRedirected = false;
+    const response = await followRedirects(url, async (next) => {
+      const answer = await client.get(next, before);
+      isRedirected ||= Boolean(answer.location) && !isPermanentRedirect(answer.status);
+      return answer;
+    });
     if (known && response.status === 304) {
       response.discard();
       return { path: known.path, version: known.version, memo: known.memo };
@@ -20,6 +40,12 @@ export function openUrl(source: DefinitionOf<'url'>, context: SourceContext): So
     const download = await client.download(response);
     const { memo, version, page, bytes } = download;
     if (page && !bytes) throw noText(url);
+    // A sign-in or maintenance page must not take the place of what was read before.
+    const isDetour = before?.given === url && (!before.isRedirected || before.type !== memo.type);
+    if (page && isRedirected && isDetour && memo.url !== before.url) {
+      const fault = `${describeUrl(url)} redirects to ${describeUrl(memo.url)} for the moment.`;
+      throw new SourceError('SOURCE_UNAVAILABLE', fault);
+    }
     // Named and cited as it was given: a redirect may lead to an address that is signed or expires.
     const named = address.replace(/\/$/, '');
     const folder = new URL('.', named).pathname;
@@ -27,7 +53,7 @@ export function openUrl(source: DefinitionOf<'url'>, context: SourceContext): So
     return {
       path: pathOf(named, folder, memo.type),
       version,
-      memo: JSON.stringify(memo),
+      memo: JSON.stringify({ ...memo, given: url, isRedirected } satisfies UrlMemo),
       content: content && { ...content, origin: { url } },
     };
   }

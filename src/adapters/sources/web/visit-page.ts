@@ -1,6 +1,6 @@
 // One request of a crawl, and what its answer means.
 import { hash } from 'node:crypto';
-import { describeUrl, resolveUrl, statusError } from '../source-client.js';
+import { describeUrl, isPermanentRedirect, resolveUrl, statusError } from '../source-client.js';
 import type { ItemContent, SourceItem } from '../source.js';
 import { compress, decompress } from './crawl-state.js';
 import { isDocument } from './page-paths.js';
@@ -46,7 +46,7 @@ export async function visitPage(
   const type = typeOf(response);
   if (status !== 200 || !isDocument(url, type)) {
     response.discard();
-    if (target) return { type: 'redirect', target, isPermanent: status === 301 || status === 308 };
+    if (target) return { type: 'redirect', target, isPermanent: isPermanentRedirect(status) };
     if (status === 304 && remembered) {
       const links = await decompress<string[]>(remembered.links);
       return { type: 'found', links, memo: remembered, version: known.version, size: 0 };

@@ -109,8 +109,8 @@ export class WebClient {
     return this.#turns(() => this.#send(url, headers));
   }
 
-  follow(url: string, known?: WebMemo): Promise<SourceResponse> {
-    return followRedirects(url, (next) => this.get(next, known));
+  follow(url: string): Promise<SourceResponse> {
+    return followRedirects(url, (next) => this.get(next));
   }
 
   async sitemap(url: string): Promise<Sitemap> {

@@ -114,7 +114,9 @@ export async function awaitSourceFiles(active: ActiveRun, options: WorkOptions):
 }
 
 /** Removals that have been made count too, so that a step that resumes decides as before. */
-async function needsApproval({ store: { db }, run }: ActiveRun): Promise<boolean> {
+async function needsApproval({ store: { db }, source, run }: ActiveRun): Promise<boolean> {
+  // Its one file goes only when another has taken its place.
+  if (source.kind === 'url') return (await countChanges(db, run)).failed > 0;
   async function pathsOf(id: string, action: 'removed' | 'held'): Promise<string[]> {
     const rows = await changesOf(db, { ...run, id })
       .select('path')
