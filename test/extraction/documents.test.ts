@@ -124,7 +124,9 @@ Content-Type: multipart/mixed; boundary=b\n\n${part('text/html', '', '<p>See <b>
       text,
       'Subject: Café\nFrom: Ada <ada@a.example>\nDate: 3 Apr 2026 10:00:00 +0000\nAttachments: list.txt, pot.png\n\nSee these.\nClay',
     );
-    assert.deepEqual(warnings, ['Not read: inner file pot.png. It is not a picture that OCR can read.']);
+    assert.deepEqual(warnings, [
+      'Not read: inner file pot.png. It is not a picture that OCR can read.',
+    ]);
     assert.match((await extract('a.eml', mail.slice(0, -6))).warnings.join(), /end is missing/);
   });
 
