@@ -126,7 +126,8 @@ let shared;
 /** A parallel run has no hook for the end of a worker's last file. */
 function keepUntilExit(stowage) {
   undisposed.delete(stowage);
-  process.on('exit', () => {
+  // First, because a worker that takes long to exit is killed.
+  process.prependListener('exit', () => {
     for (const child of stowage.processes) child.kill('SIGKILL');
     rmSync(stowage.data, { recursive: true, force: true, maxRetries: 5 });
   });
