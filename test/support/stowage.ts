@@ -81,7 +81,8 @@ export class Stowage {
 
   async dispose() {
     undisposed.delete(this);
-    await this.stop();
+    // Stopping in good order takes a second, and nothing is kept.
+    await this.stop('SIGKILL');
     rmSync(this.data, { recursive: true, force: true, maxRetries: 5 });
   }
 
