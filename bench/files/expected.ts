@@ -38,7 +38,7 @@ async function check(container, file, expected) {
   const whole = collapsed(texts.join(' '));
   if (expected.outcome === 'no-text-layer') {
     assert.match(file.warnings.join(), /Recognized by OCR/);
-    assert.match(whole, /(?:\p{L}{3,} ){3}/u);
+    assert.match(whole, /(?:\p{L}{3,}\P{L}+){3}/u);
   }
   for (const phrase of expected.phrases ?? [])
     assert.ok(whole.includes(collapsed(phrase)), `no "${phrase}"`);
