@@ -80,7 +80,7 @@ async function warmUp(stowage) {
 
 const paths = process.argv.slice(2);
 assert.ok(paths.length > 0, 'Usage: tsx bench/long-files.ts SCAN AUDIO');
-const stowage = await Stowage.start();
+const stowage = await Stowage.start({ STOWAGE_MAX_FILE_MB: '500' });
 try {
   await warmUp(stowage);
   for (const path of paths) await measure(stowage, path);
