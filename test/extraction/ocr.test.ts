@@ -163,6 +163,14 @@ describe('OCR', () => {
     assert.equal(await textOf(png(canvas)), '');
   });
 
+  it("reads faint print beside a scanner's black edge", async () => {
+    const canvas = drawText(NOTE, { ink: '#c8c8c8' });
+    const context = canvas.getContext('2d');
+    context.fillStyle = 'black';
+    context.fillRect(0, 0, canvas.width, 6);
+    assert.equal(await textOf(png(canvas)), await textOf(png(drawText(NOTE))));
+  });
+
   it('warns of a script that is not set', async () => {
     const lines = ['Библиотека открыта каждый день,', 'ключ лежит под синим горшком.'];
     const unread = await read(png(drawText(lines)));

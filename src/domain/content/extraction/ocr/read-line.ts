@@ -1,4 +1,5 @@
-import { type Box, splitWhere } from '../pdf/geometry.js';
+import { sumBy } from '../../../../common/collections.js';
+import { type Box, overlapOf, splitWhere, widthOf } from '../pdf/geometry.js';
 import { confidenceOf, countLetters } from './confidence.js';
 import { darken, type Raster, resample, smooth } from './image/raster.js';
 import { cutOut, type TextLine } from './image/text-lines.js';
@@ -31,7 +32,25 @@ function joinCents(words: ReadWord[]): ReadWord[] {
   }));
 }
 
-/** Reads a line in up to `looks` ways, until one is certain or two agree, and keeps the surest. */
+/** Replaces each word of a reading with the one at its place that all readings together trust most. */
+function vote(best: ReadWord[], readings: ReadWord[][]): ReadWord[] {
+  return best.map((word) => {
+    const isAtPlace = (other: ReadWord): boolean =>
+      overlapOf(word, other) > 0.7 * Math.max(widthOf(word), widthOf(other));
+    const rivals = [
+      word,
+      ...readings
+        .filter((words) => words !== best)
+        .flat()
+        .filter(isAtPlace),
+    ];
+    const support = ({ text }: ReadWord): number =>
+      sumBy(rivals, (other) => (other.text === text ? other.confidence : 0));
+    return rivals.toSorted((a, b) => support(b) - support(a) || b.confidence - a.confidence)[0]!;
+  });
+}
+
+/** Reads a line in up to `looks` ways, until one is certain or two agree, and lets those vote. */
 export async function readLine(
   read: ReadWords,
   page: Raster,
@@ -39,20 +58,20 @@ export async function readLine(
   looks = LOOKS.length,
 ): Promise<ReadLine> {
   const { raster, left } = cutOut(page, line);
+  const readings: ReadWord[][] = [];
   let best: ReadWord[] = [];
   for (const { blur, gamma, widening, isRaw } of LOOKS.slice(0, looks)) {
     const shown = resample(darken(smooth(raster, blur), gamma), widening, 0, 1 / widening);
-    const words = await read(shown, isRaw);
+    const words = (await read(shown, isRaw)).map((word) => ({
+      ...word,
+      left: left + word.left / widening,
+      right: left + word.right / widening,
+    }));
+    readings.push(words);
     const isAgreed = textOf(words) === textOf(best) && confidenceOf(best) > 60;
     const isWhole = countLetters(words) >= 0.7 * countLetters(best);
-    if (isWhole && confidenceOf(words) > confidenceOf(best)) {
-      best = words.map((word) => ({
-        ...word,
-        left: left + word.left / widening,
-        right: left + word.right / widening,
-      }));
-    }
+    if (isWhole && confidenceOf(words) > confidenceOf(best)) best = words;
     if (isAgreed || (best.length > 0 && best.every((word) => word.confidence >= CERTAIN))) break;
   }
-  return { ...line, words: joinCents(best) };
+  return { ...line, words: joinCents(vote(best, readings)) };
 }

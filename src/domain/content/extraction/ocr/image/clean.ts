@@ -1,8 +1,11 @@
 // Makes dark text on white of whatever the text stands on: shadows, tinted paper, a dark banner.
-import { invert, mapPixels, type Raster, transpose, WHITE } from './raster.js';
+import { crop, invert, mapPixels, type Raster, transpose, WHITE } from './raster.js';
 
 /** Ink that is fainter than this share of its background is taken for noise. */
-const MIN_CONTRAST = 0.25;
+const MIN_CONTRAST = 0.15;
+const FAINTEST_INK = 225;
+const OUTLIER_SHARE = 0.25;
+const EDGE_SHARE = 0.05;
 
 /** Gives each pixel the lightest value within `reach` in its row (van Herk's algorithm). */
 function lightestInRows({ width, height, data }: Raster, reach: number): Raster {
@@ -42,14 +45,14 @@ function histogramOf({ data }: Raster): Uint32Array {
 }
 
 /** The value that best divides dark from light (Otsu's method), and the mean of each side. */
-function divide(raster: Raster): { threshold: number; dark: number; light: number } {
-  const counts = histogramOf(raster);
+function divide(counts: Uint32Array): { threshold: number; dark: number; light: number } {
+  const pixels = counts.reduce((sum, count) => sum + count, 0);
   const total = counts.reduce((sum, count, value) => sum + count * value, 0);
   let [best, most, count, sum] = [{ threshold: 0, dark: 0, light: WHITE }, 0, 0, 0];
   counts.forEach((own, value) => {
     count += own;
     sum += own * value;
-    const rest = raster.data.length - count;
+    const rest = pixels - count;
     const [dark, light] = [sum / count, (total - sum) / rest];
     const variance = count * rest * (light - dark) ** 2;
     if (variance > most) [best, most] = [{ threshold: (dark + light) / 2, dark, light }, variance];
@@ -57,12 +60,32 @@ function divide(raster: Raster): { threshold: number; dark: number; light: numbe
   return best;
 }
 
+/** A scanner leaves black along them. */
+function withoutEdges(raster: Raster): Raster {
+  const { width, height } = raster;
+  const margin = Math.floor(EDGE_SHARE * Math.min(width, height));
+  return crop(raster, {
+    left: margin,
+    top: margin,
+    right: width - margin,
+    bottom: height - margin,
+  });
+}
+
+/** Lifts the darkest of the ink to the rest, so that a stamp or a staple does not outweigh faint print. */
+function withoutOutliers(counts: Uint32Array): Uint32Array {
+  const ink = counts.subarray(0, FAINTEST_INK).reduce((sum, count) => sum + count, 0);
+  let [floor, darker] = [0, counts[0]!];
+  while (darker < ink * OUTLIER_SHARE) darker += counts[++floor]!;
+  return counts.map((count, value) => (value < floor ? 0 : value === floor ? darker : count));
+}
+
 /** Makes the background white and the ink black. No stroke is wider than `strokeLimit`. */
 export function flatten(raster: Raster, strokeLimit: number): Raster {
   const ground = withoutDarkDetail(raster, strokeLimit).data;
   // The addend keeps the noise of dark areas from becoming ink.
   const flat = mapPixels(raster, (value, at) => (WHITE * (value + 24)) / (ground[at]! + 24));
-  const { dark, light } = divide(flat);
+  const { dark, light } = divide(withoutOutliers(histogramOf(withoutEdges(flat))));
   const black = Math.min(dark, light * (1 - MIN_CONTRAST));
   const tones = Uint8ClampedArray.from({ length: 256 }, (_, value) =>
     Math.max(0, 40 + ((WHITE - 40) * (value - black)) / (light - black)),
@@ -72,7 +95,7 @@ export function flatten(raster: Raster, strokeLimit: number): Raster {
 
 /** Inverts dark areas that are large enough to hold text, such as the header row of a table. */
 export function lightenBanners(raster: Raster, letterHeight: number): Raster {
-  const { dark, light } = divide(raster);
+  const { dark, light } = divide(histogramOf(raster));
   const limit = dark + 0.7 * (light - dark);
   const solid = withoutDarkDetail(invert(raster), 0.35 * letterHeight);
   const ground = withoutDarkDetail(invert(solid), 6 * letterHeight, 1.6 * letterHeight).data;
