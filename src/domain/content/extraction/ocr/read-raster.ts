@@ -2,7 +2,7 @@
 import type { Box } from '../pdf/geometry.js';
 import { confidenceOf, countLetters, countSureLetters, SURE, wordsOf } from './confidence.js';
 import { flatten, lightenBanners } from './image/clean.js';
-import { invert, type Raster, resample, upsideDown } from './image/raster.js';
+import { darken, invert, type Raster, resample, smooth, upsideDown } from './image/raster.js';
 import { takeRules } from './image/rules.js';
 import { survey, type Survey } from './image/survey.js';
 import { cutOut, findTextLines, type TextLine } from './image/text-lines.js';
@@ -27,6 +27,9 @@ const MAX_ENLARGEMENT = 5;
 const MIN_LINE_CONFIDENCE = 40;
 const MIN_PAGE_CONFIDENCE = 55;
 const SAMPLE_LINES = 6;
+/** So many sure letters in the sample show that a picture is read the right way. */
+const LEGIBLE_SCORE = 30;
+const JOINING_BLUR = 2;
 /** Far more than the cells of a dense table. */
 const MAX_LINES = 5000;
 
@@ -70,9 +73,9 @@ async function orient(read: ReadWords, page: Prepared): Promise<{ page: Prepared
   for (const line of sample) {
     const { raster } = cutOut(page.raster, line);
     upright.push(...(await read(raster)));
-    if (countSureLetters(upright) > 30 && confidenceOf(upright) > 85) break;
+    if (countSureLetters(upright) > LEGIBLE_SCORE && confidenceOf(upright) > 85) break;
     flipped.push(...(await read(upsideDown(raster))));
-    if (countSureLetters(flipped) > 30 + 3 * countSureLetters(upright)) break;
+    if (countSureLetters(flipped) > LEGIBLE_SCORE + 3 * countSureLetters(upright)) break;
   }
   const [score, other] = [countSureLetters(upright), countSureLetters(flipped)];
   return other > 1.2 * score + 2 ? { page: flip(page), score: other } : { page, score };
@@ -115,6 +118,13 @@ export async function readRaster(read: ReadWords, picture: Raster): Promise<Read
   const found = survey(picture);
   if (!found) return { lines: [], rules: [], scale: 1, isUpright: true };
   let best = await orient(read, prepare(picture, found));
+  // The letters of a needle printer or a worn ribbon fall into pieces, which a blur joins.
+  if (best.score <= LEGIBLE_SCORE) {
+    const joined = darken(smooth(picture, JOINING_BLUR), 3);
+    const whole = found.isLightOnDark ? undefined : survey(joined);
+    const tried = whole && (await orient(read, prepare(joined, whole)));
+    if (tried && tried.score > 1.5 * best.score + 3) best = tried;
+  }
   // The survey can take columns for lines, and a few large letters for their background.
   for (const other of [{ angle: found.angle + 90 }, { isLightOnDark: !found.isLightOnDark }]) {
     if (best.score > 8) break;
