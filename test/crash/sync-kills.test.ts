@@ -1,4 +1,4 @@
-// A longer run: SYNC_ROUNDS=100 SYNC_SEED=7 npx mocha test/embedded/sync-kills.test.ts
+// A longer run: SYNC_ROUNDS=100 SYNC_SEED=7 npx mocha test/crash/sync-kills.test.ts
 import assert from 'node:assert/strict';
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
