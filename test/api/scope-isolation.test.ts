@@ -173,7 +173,12 @@ describe('calls under a scope', () => {
       assert.match(JSON.stringify(before[0]), new RegExp(other.marker));
     });
     // Runs build on each other's state, so a failure cannot be shrunk.
-    await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+    await fc.assert(property, {
+      seed: SEED,
+      numRuns: RUNS,
+      endOnFailure: true,
+      includeErrorInReport: true,
+    });
   });
 
   it('erase only their own scope, which then sees what a new one sees', async () => {
