@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
 import { v5 } from 'uuid';
+import { listJobEntries } from '#dist/domain/core/jobs/job-lookup.js';
 import { newPerson } from '../support/people.js';
 import { infer, provenanceFrom } from '../support/provenance.js';
 import { newContainer } from '../support/stowage.js';
@@ -18,6 +20,25 @@ describe('scopes', () => {
     container.request('POST', `/tools/${name}${query}`, args);
 
   beforeEach(async () => (container = await newContainer(MANUAL)));
+
+  it("list a workflow's entries by id, whichever plan the database picks", async () => {
+    // Ids that derive from keys do not ascend.
+    const entries = [...'abcdefghijkl'].map((key) => ({ key, content: `Shelf ${key}` }));
+    const { entryIds, workflowId } = await container.data('POST', '/entries', { entries, ...ANA });
+    await container.server.withStore((store) =>
+      store.transaction(async ({ db }) => {
+        // Without its indexes, PostgreSQL reads rows in the order of their insertion.
+        if (store.kind === 'postgres') await sql`set local enable_indexscan = off`.execute(db);
+        for (const scope of [undefined, ANA.scope]) {
+          const rows = await listJobEntries(db, { container, scope }, [workflowId]);
+          assert.deepEqual(
+            rows.map((row) => row.entry_id),
+            entryIds.toSorted(),
+          );
+        }
+      }),
+    );
+  });
 
   it('show a call its own entries and the shared ones, before and after indexing', async () => {
     const labels = { tags: ['t'], metadata: { kind: 'fact' } };

@@ -124,19 +124,23 @@ export async function hasStartedLongJobs(db: Queryable): Promise<boolean> {
   return (await started.where('is_long', '=', 1).limit(1).executeTakeFirst()) !== undefined;
 }
 
-/** The entries of these jobs. With a scope, only those that it wrote or deleted. */
+/** The entries of these jobs, by id. With a scope, only those that it wrote or deleted. */
 export function listJobEntries(
   db: Queryable,
   { container, scope }: ScopedContainer,
   jobIds: string[],
 ): Promise<{ job_id: string; entry_id: string }[]> {
   const columns = ['job_id', 'entry_id'] as const;
-  if (scope === undefined)
-    return db.selectFrom('job_entries').select(columns).where('job_id', 'in', jobIds).execute();
+  if (scope === undefined) {
+    const all = db.selectFrom('job_entries').select(columns).where('job_id', 'in', jobIds);
+    return all.orderBy('job_id').orderBy('entry_id').execute();
+  }
   return jobLinksOf(db, container.id, scope)
     .select(columns)
     .where('job_id', 'in', jobIds)
     .where('entry_id', '<>', '')
+    .orderBy('job_id')
+    .orderBy('entry_id')
     .execute();
 }
 
